@@ -29,6 +29,11 @@ static hetmem_status create_buffer(hm_memory *memory, const hm_raw_device *devic
     return allocation_status("clCreateBuffer", error);
 }
 
+/* Follows a call that should have blocked. hm_backend_sync says why rusticl's may not have. */
+static hetmem_status ensure_waited(const hm_raw_stream *service) {
+    return service->device->rusticl ? hm_backend_sync(service) : HETMEM_OK;
+}
+
 /* Drivers allocate at first use. Migrating makes a GPU's do so now, and the flag a CPU's. */
 static hetmem_status allocate_on_device(hm_memory *memory, const hm_raw_stream *service) {
     if (service->device->shares_host_memory)
@@ -39,7 +44,8 @@ static hetmem_status allocate_on_device(hm_memory *memory, const hm_raw_stream *
                              clEnqueueMigrateMemObjects(service->handle, 1, &buffer,
                                                         CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                                         NULL, NULL)));
-    return allocation_status("clFinish", clFinish(service->handle));
+    HM_TRY(allocation_status("clFinish", clFinish(service->handle)));
+    return ensure_waited(service);
 }
 
 static void align_address(hm_memory *memory) {
@@ -53,7 +59,7 @@ static hetmem_status map_buffer(void **host, const hm_memory *memory, const hm_r
     *host = clEnqueueMapBuffer(service->handle, memory->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
                                0, bytes, 0, NULL, NULL, &error);
     HM_TRY(allocation_status("clEnqueueMapBuffer", error));
-    return service->device->rusticl ? hm_backend_sync(service) : HETMEM_OK; /* which says why */
+    return ensure_waited(service);
 }
 
 static hetmem_status allocate_pinned(hm_memory *memory, const hm_raw_stream *service) {
