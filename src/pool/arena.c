@@ -225,7 +225,7 @@ hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, s
     hm_block *block = *out;
     void *buffer = atomic_exchange(&block->buffer, NULL);
     if (buffer)
-        hm_backend_subbuffer_release(buffer);
+        hm_slab_close(hm_block_slab(block), buffer);
     hm_spin(&block->arena->lock, HM_ARENA);
     block->alignment_bits = (uint8_t)__builtin_ctzll(alignment);
     block->quick_bin = 0;
@@ -332,7 +332,7 @@ static HM_INLINE void take_back(hm_arena *arena, hm_seat *seat, hm_store *store,
     unsigned chores = end_life(arena, seat, block);
     if (block->quick_bin) {
         hm_store_keep(store, block);
-        if (HM_UNLIKELY(keeps_enough(arena, store)))
+        if (HM_UNLIKELY(keeps_enough(arena, store)) && hm_may_merge_from(arena, store))
             chores |= MERGE_KEPT;
     } else {
         hm_arena_free_range(arena, seat->store, &block->range, block->size_class);

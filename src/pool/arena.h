@@ -132,6 +132,11 @@ void hm_arena_settle(hm_arena *arena, hm_store *store, hm_stamp completed, size_
 void hm_arena_take_whole(hm_arena *arena, hm_store *store, hm_slab *slab);
 bool hm_store_is_empty(const hm_store *store);
 
+/* A sub-buffer lasts as long as the work on it, and nothing new may overlap it. */
+static inline bool hm_may_merge_from(const hm_arena *arena, const hm_store *store) {
+    return store == &arena->settled || !arena->pool->dear_buffers;
+}
+
 static inline void hm_store_keep(hm_store *store, hm_block *block) {
     block->next = store->quick[block->quick_bin];
     store->quick[block->quick_bin] = block;

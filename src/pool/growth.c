@@ -183,7 +183,8 @@ static hm_block *borrow(hm_pool *pool, hm_request request) {
         hm_arena *arena = pool->arenas[i];
         if (hm_arena_lock_with_spare(arena) != HETMEM_OK)
             return NULL;
-        for (request.size_class = 0; request.size_class < HM_TEXTURE; request.size_class++) {
+        int end = pool->dear_buffers ? HM_HUGE : HM_TEXTURE; /* such a block names all its slab */
+        for (request.size_class = 0; request.size_class < end; request.size_class++) {
             hm_range *range =
                 hm_ranges_find(&arena->settled.parts[request.size_class], request.size, SIZE_MAX);
             if (range)

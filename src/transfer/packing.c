@@ -146,14 +146,13 @@ static int by_place(const void *left, const void *right) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void share_buffer(hm_stretch *first, hm_stretch *end) {
+static void share_buffer(hm_stretch *first, hm_stretch *end, const hm_raw_stream *stream) {
     const hm_slab *slab = hm_block_slab(first->block);
     size_t start = first->block->range.offset;
     const hm_range *last = &end[-1].block->range;
     void *buffer = NULL;
     if (last->offset == start ||
-        hm_backend_subbuffer(&buffer, &slab->memory, start, last->offset + last->size - start) !=
-            HETMEM_OK)
+        hm_slab_open(&buffer, slab, start, last->offset + last->size - start, stream) != HETMEM_OK)
         return;
     first->owns_buffer = true;
     for (hm_stretch *next = first; next < end; next++) {
@@ -164,7 +163,7 @@ static void share_buffer(hm_stretch *first, hm_stretch *end) {
 
 /* A launch takes a microsecond for each buffer, so blocks that adjoin get one buffer between them.
  * It covers no other block, which another stream might be using. */
-static void share_buffers(hm_stretch *stretches, size_t count) {
+static void share_buffers(hm_stretch *stretches, size_t count, const hm_raw_stream *stream) {
     qsort(stretches, count, sizeof *stretches, by_place);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         for (; end < count; end++) {
@@ -173,7 +172,7 @@ static void share_buffers(hm_stretch *stretches, size_t count) {
             if (range->region != below->region || range->offset > below->offset + below->size)
                 break;
         }
-        share_buffer(stretches + first, stretches + end);
+        share_buffer(stretches + first, stretches + end, stream);
     }
 }
 
@@ -190,15 +189,19 @@ hetmem_status hm_move_stretches(hm_operation *op, hm_stretch *stretches, size_t 
         return move_one_by_one(op, stretches, count, upload);
     p.table = (hm_fragment *)(p.fragments + room);
     if (!op->stream->context->info.has_addresses)
-        share_buffers(stretches, count);
+        share_buffers(stretches, count, hm_operation_raw(op));
     hetmem_status status = HETMEM_OK;
     for (size_t used = 0; used < count && status == HETMEM_OK;) {
         used += take_fragments(&p, stretches + used, count - used, tuning->max_scratch);
         status = move_block(op, &p, upload);
     }
+    if (status == HETMEM_OK) {
+        status = hm_timeline_drain(&op->stream->timeline);
+        op->waited = true;
+    }
     for (size_t i = 0; i < count; i++)
         if (stretches[i].owns_buffer)
-            hm_backend_subbuffer_release(stretches[i].buffer);
+            hm_slab_close(hm_block_slab(stretches[i].block), stretches[i].buffer);
     hm_delete(p.fragments);
     return status;
 }

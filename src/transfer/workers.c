@@ -16,7 +16,7 @@ enum { /* in nanoseconds */
 };
 /* A thread that is woken on a busy processor may then be moved to an idle one. */
 enum { CROWDED_YIELDS = 2 };
-enum { RECRUITS_EACH = 3, POLLS_IN_TURN = 256 };
+enum { RECRUITS_EACH = 3, ROUSED = 6, POLLS_IN_TURN = 256 };
 
 /* Set at exit. Later transfers do their own copying. */
 static atomic_bool stopped;
@@ -64,7 +64,7 @@ static void add_member(void) {
 
 /* Each thread that comes brings others, so that no one thread pays for all the system calls. */
 static void recruit(size_t least) {
-    for (int i = 0; i < RECRUITS_EACH; i++) {
+    for (size_t i = 0; i < hm_max(least, RECRUITS_EACH); i++) {
         hm_spin(&workers.lock, HM_WORKERS);
         bool short_handed = workers.seeking < hm_max(HM_PEEK(workers.places), least);
         if (short_handed && workers.sleeping) {
@@ -85,8 +85,10 @@ void hm_workers_recruit(void) {
     recruit(0);
 }
 
+/* A thread takes far longer to wake than to call. For a short transfer, recruits' recruits are
+ * late. */
 void hm_workers_rouse(void) {
-    recruit(RECRUITS_EACH);
+    recruit(ROUSED);
 }
 
 static void set_wanted(hm_job *job, size_t wanted) {
