@@ -7,7 +7,7 @@ hetmem_warnings(api_helpers LENIENT)
 
 set(topics backlog bad_input batch copy create debug device fill footprint limits map order pointer pool process
            resize staging strided threads transfer two_devices typed views wrap ${HETMEM_BACKEND})
-list(APPEND topics exit pin upload_async)
+list(APPEND topics exit neighbours pin upload_async)
 list(APPEND topics arguments grids launch programs)
 list(APPEND topics texture_launch texture_life texture_transfer)
 if(HETMEM_USE_CUDA)
