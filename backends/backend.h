@@ -194,10 +194,9 @@ void hm_backend_free(hm_memory *memory, const hm_raw_stream *internal);
 /* Hand MAPPED or MANAGED memory to the host, or back. Each is a no-op when repeated. */
 hetmem_status hm_backend_map(hm_memory *memory, const hm_raw_stream *internal);
 hetmem_status hm_backend_unmap(hm_memory *memory, const hm_raw_stream *internal);
-/* A buffer for part of an allocation, which `stream` is the first to use. It may be closed while
- * work on it is queued. pool/buffer.c has the rules for those of one allocation. */
-hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset, size_t bytes,
-                                   const hm_raw_stream *stream);
+/* A buffer for part of an allocation. It may be closed while work on it is queued. */
+hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset,
+                                   size_t bytes);
 void hm_backend_subbuffer_release(void *subbuffer);
 /* Two subbuffers share bytes only if their roots are equal; `start` is then comparable. */
 void hm_backend_locate(void **root, size_t *start, void *subbuffer);

@@ -64,10 +64,9 @@ hetmem_status hm_backend_unmap(hm_memory *memory, const hm_raw_stream *internal)
     return HETMEM_OK;
 }
 
-hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset, size_t bytes,
-                                   const hm_raw_stream *stream) {
+hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset,
+                                   size_t bytes) {
     (void)bytes;
-    (void)stream;
     *out = (char *)memory->buffer + offset;
     return HETMEM_OK;
 }

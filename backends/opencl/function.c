@@ -77,22 +77,29 @@ typedef struct windows {
     cl_mem each[HM_MAX_PARAMETERS];
 } windows;
 
-/* The limit on a `constant` argument counts its whole buffer, so a view of a larger one is copied.
- * Sub-buffers for views would overlap, which NVIDIA's driver does not survive. */
-static hetmem_status narrow(hm_argument *argument, windows *made, const hm_raw_stream *stream) {
-    cl_mem whole = argument->array.buffer;
-    size_t offset = argument->array.offset;
+/* The limit on a `constant` argument counts its whole buffer, so a view of a larger one needs a
+ * buffer of its own. Sub-buffers do not nest. */
+static hetmem_status narrow(hm_argument *argument, windows *made, const hm_raw_device *device) {
     size_t bytes = 0;
-    HM_TRY(HM_CL(clGetMemObjectInfo, whole, CL_MEM_SIZE, sizeof bytes, &bytes, NULL));
-    if (bytes <= stream->device->constant_bytes)
+    HM_TRY(
+        HM_CL(clGetMemObjectInfo, argument->array.buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL));
+    if (bytes <= device->constant_bytes)
         return HETMEM_OK;
+    void *root = NULL;
+    size_t start = 0;
+    hm_backend_locate(&root, &start, argument->array.buffer);
+    size_t lead = argument->array.offset % device->alignment;
+    cl_buffer_region region = {start + argument->array.offset - lead, lead + argument->array.span};
     cl_int error = CL_SUCCESS;
-    cl_mem window = clCreateBuffer(stream->device->context, 0, argument->array.span, NULL, &error);
-    HM_TRY(hm_cl_status("clCreateBuffer", error));
+    cl_mem window = clCreateSubBuffer(root, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+    /* Intel's CPU runtime keeps the root of shared virtual memory to itself, but needs no window.
+     */
+    if (error == CL_INVALID_MEM_OBJECT)
+        return HETMEM_OK;
+    HM_TRY(hm_cl_status("clCreateSubBuffer", error));
     argument->array.buffer = made->each[made->count++] = window;
-    argument->array.offset = 0;
-    return HM_CL(clEnqueueCopyBuffer, stream->handle, whole, window, offset, 0,
-                 argument->array.span, 0, NULL, NULL);
+    argument->array.offset = lead;
+    return HETMEM_OK;
 }
 
 /* A trial launch has no textures, and a driver takes no NULL for an image. */
@@ -114,8 +121,7 @@ static hetmem_status set_if_new(const hm_raw_function *function, size_t index, v
 }
 
 static hetmem_status set_arguments(hm_raw_function *function, windows *made, const hm_run *run,
-                                   const hm_raw_stream *stream) {
-    hm_raw_device *device = stream->device;
+                                   hm_raw_device *device) {
     size_t releases = atomic_load(&hm_cl_releases);
     bool known = function->known;
     bool same_buffers = known && releases == function->releases;
@@ -148,7 +154,7 @@ static hetmem_status set_arguments(hm_raw_function *function, windows *made, con
         } else {
             hm_argument array = {.array = given->array};
             if (parameter->passing == HM_PASS_CONSTANT && array.array.buffer)
-                HM_TRY(narrow(&array, made, stream));
+                HM_TRY(narrow(&array, made, device));
             extra.offsets[arrays++] = array.array.offset;
             HM_TRY(
                 set_if_new(function, i, last, &array.array.buffer, sizeof(cl_mem), same_buffers));
@@ -178,13 +184,13 @@ hetmem_status hm_backend_run(const hm_raw_stream *stream, hm_raw_function *funct
     windows made;
     made.count = 0;
     hm_lock(&function->mutex, HM_LAUNCH);
-    hetmem_status status = set_arguments(function, &made, run, stream);
+    hetmem_status status = set_arguments(function, &made, run, stream->device);
     if (status == HETMEM_OK)
         status = enqueue(stream, function, run);
     function->known &= !made.count;
-    hm_unlock(&function->mutex, HM_LAUNCH);
-    while (made.count)
+    while (made.count) /* NVIDIA's driver crashes if another thread is using a sibling */
         (void)clReleaseMemObject(made.each[--made.count]);
+    hm_unlock(&function->mutex, HM_LAUNCH);
     /* NVIDIA starts a kernel without a flush, which would add a fifth to the launch's cost. */
     return stream->device->nvidia ? status : hm_cl_submit(stream, status);
 }

@@ -158,8 +158,8 @@ hetmem_status hm_backend_unmap(hm_memory *memory, const hm_raw_stream *internal)
     return hm_backend_sync(internal);
 }
 
-hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset, size_t bytes,
-                                   const hm_raw_stream *stream) {
+hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset,
+                                   size_t bytes) {
     cl_buffer_region region = {lead_of(memory) + offset, bytes};
     if (!region.origin && bytes == memory->bytes) {
         HM_TRY(HM_CL(clRetainMemObject, memory->buffer));
@@ -167,17 +167,8 @@ hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t o
         return HETMEM_OK;
     }
     cl_int error = CL_SUCCESS;
-    cl_mem made =
-        clCreateSubBuffer(memory->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
-    HM_TRY(allocation_status("clCreateSubBuffer", error));
-    /* NVIDIA finishes making it at its first command, so that must be under the pool's lock too. */
-    if (stream->device->nvidia && memory->kind == HETMEM_KIND_DEVICE)
-        error = clEnqueueMigrateMemObjects(stream->handle, 1, &made, 0, 0, NULL, NULL);
-    if (error == CL_SUCCESS)
-        *out = made;
-    else
-        (void)clReleaseMemObject(made);
-    return allocation_status("clEnqueueMigrateMemObjects", error);
+    *out = clCreateSubBuffer(memory->buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+    return allocation_status("clCreateSubBuffer", error);
 }
 
 void hm_backend_subbuffer_release(void *subbuffer) {

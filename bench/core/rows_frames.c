@@ -122,6 +122,10 @@ static void spoil(void *job) {
     tracker *self = job;
     self->source->next = 0;
     memset(&self->result, 0, sizeof self->result);
+    if (self->stream) { /* The pool's memory might hold that frame already. */
+        bench_check(hetmem_zero(temporary(self, 1, FRAME_BYTES), self->stream));
+        release_temporaries(self);
+    }
 }
 
 static bool verify(void *job) {

@@ -75,8 +75,7 @@ static hetmem_status prepare(const probe *p) {
 }
 
 static hetmem_status act_locked(hm_block *block, hetmem_status (*act)(const probe *)) {
-    hm_slab *slab = hm_block_slab(block);
-    hm_memory *memory = &slab->memory;
+    hm_memory *memory = &hm_block_slab(block)->memory;
     probe p = {block,
                hm_internal_stream(hm_block_context(block)),
                hm_block_start(block) - block->range.offset,
@@ -85,7 +84,7 @@ static hetmem_status act_locked(hm_block *block, hetmem_status (*act)(const prob
     bool on_device = block->kind == HETMEM_KIND_DEVICE;
     bool borrowed = hm_kind_is_shared(block->kind) && !hm_allocation_of(block)->maps.count;
     if (on_device)
-        HM_TRY(hm_slab_open(&p.side.base, slab, block->range.offset, block->range.size, p.stream));
+        HM_TRY(hm_backend_subbuffer(&p.side.base, memory, block->range.offset, block->range.size));
     else
         p.host = memory->address + block->range.offset;
     if (borrowed)
@@ -94,7 +93,7 @@ static hetmem_status act_locked(hm_block *block, hetmem_status (*act)(const prob
     hetmem_status ended = borrowed ? hm_backend_unmap(memory, p.stream) : HETMEM_OK;
     if (on_device) {
         ended = hm_backend_sync(p.stream);
-        hm_slab_close(slab, p.side.base);
+        hm_backend_subbuffer_release(p.side.base);
     }
     return status == HETMEM_OK ? ended : status;
 }

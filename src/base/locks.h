@@ -19,7 +19,6 @@ typedef enum hm_lock_rank {
     HM_HISTORY,   /* resource       its list of foreign streams */
     HM_STREAMS,   /* process        the list of streams */
     HM_TIMELINE,  /* stream         its marks, and closing it */
-    HM_BUFFERS,   /* pool           opening and closing sub-buffers */
     HM_LAUNCH,    /* OpenCL kernel  its arguments; hetmem's own share one for each device */
     HM_COMPILER,  /* process        loading CUDA's compiler, and the locale that it changes */
     HM_TRACE,     /* process        the trace file */

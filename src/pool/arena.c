@@ -3,8 +3,7 @@
 /* For a smaller block, an event at its release would cost more than its memory is worth. */
 #define WORTH_AN_EVENT (64 * HM_KIB)
 
-/* For the sake of its dear buffer, a kept block serves requests from this many bins below. */
-enum { REACH = 4, MERGED_AT_ONCE = 64, DEAR_MERGED_AT_ONCE = 2 };
+enum { MERGED_AT_ONCE = 64 };
 
 /* The arena's lock is held, so this need not be one atomic operation. `change` may wrap. */
 static inline size_t add_to(atomic_size_t *figure, size_t change) {
@@ -61,7 +60,7 @@ static HM_INLINE hm_block *cut(hm_arena *arena, hm_seat *seat, hm_store *store, 
     if (!pool->unsplit && range->size > request->size)
         hm_ranges_split(&store->parts[request->size_class], range, request->size, &arena->spare);
     hm_block *block = hm_block_of(range);
-    bool quick = request->size_class < HM_MEDIUM && !pool->unsplit && seat;
+    bool quick = request->size_class < HM_MEDIUM && !pool->unpooled && seat;
     block->arena = arena;
     block->quick_bin = (uint16_t)(quick ? hm_bin_of(range->size) : 0);
     block->kind = (uint8_t)pool->kind;
@@ -102,10 +101,9 @@ static HM_NOINLINE hm_block *serve_from_either(hm_arena *arena, hm_store *own,
 
 static HM_INLINE hm_block *serve(hm_arena *arena, const hm_request *request) {
     hm_seat *seat = hm_seat_of(arena, request->home);
-    bool dear = HM_PEEK(arena->dear_buffers);
-    if (request->size_class < HM_MEDIUM + dear) {
+    if (request->size_class < HM_MEDIUM) {
         unsigned first = hm_bin_of(request->size);
-        for (unsigned bin = first; bin <= first + (dear ? REACH : 1); bin++) {
+        for (unsigned bin = first; bin <= first + 1; bin++) {
             hm_store *store = store_for_bin(arena, seat, bin);
             if (store->quick[bin] && store->quick[bin]->range.size >= request->size)
                 return take_kept(arena, seat, store, bin, request->home, request->bytes);
@@ -134,22 +132,22 @@ static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
     return pool->unpooled ? 0 : hm_min(cap, hm_max(size + size / 8, limit / HM_SLABS_IN_LIMIT));
 }
 
-/* With `dear`, medium blocks are being kept too. A block that will be kept fills its bin. */
+/* A block that will be kept fills its bin, and so does a slab that cannot be cut to fit another. */
 static HM_INLINE hm_request request_for(const hm_pool *pool, hetmem_stream *home, size_t bytes,
-                                        size_t room, bool dear) {
+                                        size_t room) {
     size_t size = hm_align(room + 2 * pool->guard, pool->granule);
     hm_request request = {home, bytes, size, SIZE_MAX, hm_size_class(size), NULL};
     size_t limit = HM_PEEK(pool->limit);
     if (HM_UNLIKELY(pool->unsplit || request.size_class == HM_HUGE || limit != SIZE_MAX))
         request.largest_slab = largest_slab_for(pool, size, limit);
-    else if (request.size_class < HM_MEDIUM + dear)
+    if (request.size_class < HM_MEDIUM + pool->unsplit && limit == SIZE_MAX && !pool->unpooled)
         request.size = hm_min(hm_align(size, (size_t)1 << hm_bin_shift(size)),
                               pool->largest + 2 * pool->guard);
     return request;
 }
 
 static HM_NOINLINE hm_block *serve_bytes(hm_arena *arena, hetmem_stream *home, size_t bytes) {
-    hm_request request = request_for(arena->pool, home, bytes, bytes, HM_PEEK(arena->dear_buffers));
+    hm_request request = request_for(arena->pool, home, bytes, bytes);
     return serve(arena, &request);
 }
 
@@ -179,19 +177,17 @@ hm_block *hm_pool_take_ready(hm_pool *pool, hetmem_stream *home, size_t bytes) {
 }
 
 hm_block *hm_arena_serve_by_merging(hm_arena *arena, const hm_request *request) {
-    static const size_t edges[] = {0, HM_LARGEST_TINY, HM_LARGEST_SMALL, HM_LARGEST_MEDIUM};
+    static const size_t edges[] = {0, HM_LARGEST_TINY, HM_LARGEST_SMALL};
     int size_class = request->size_class;
-    bool dear = HM_PEEK(arena->dear_buffers);
-    bool merges =
-        size_class < HM_HUGE && !(dear && hm_pool_would_rather_grow(arena->pool, size_class));
+    bool merges = size_class < HM_MEDIUM;
     unsigned first = merges ? hm_bin_of(edges[size_class]) : 0;
     unsigned end = merges ? hm_bin_of(edges[size_class + 1]) + 1 : 0;
-    size_t batch = dear ? DEAR_MERGED_AT_ONCE : MERGED_AT_ONCE;
-    for (size_t merged = 0;; merged += batch) {
+    for (size_t merged = 0;; merged += MERGED_AT_ONCE) {
         hm_spin(&arena->lock, HM_ARENA);
         hm_block *block = hm_arena_serve(arena, request);
         if (block || merged >= HM_BUDGET ||
-            !hm_arena_merge_kept(arena, hm_seat_of(arena, request->home), first, &end, batch))
+            !hm_arena_merge_kept(arena, hm_seat_of(arena, request->home), first, &end,
+                                 MERGED_AT_ONCE))
             return block;
     }
 }
@@ -206,18 +202,12 @@ hetmem_status hm_pool_serve(hm_block **out, hm_pool *pool, const hm_request *req
     return *out ? HETMEM_OK : hm_pool_grow_and_take(out, pool, request);
 }
 
-static hm_request slow_request_for(const hm_pool *pool, hetmem_stream *home, size_t bytes,
-                                   size_t room) {
-    const hm_arena *arena = atomic_load(&hm_account_of(pool, home)->arena);
-    return request_for(pool, home, bytes, room, arena && HM_PEEK(arena->dear_buffers));
-}
-
 hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,
                            size_t alignment) {
     size_t slack = alignment > HM_LEAST_ALIGNMENT ? alignment - HM_LEAST_ALIGNMENT : 0;
     if (bytes > pool->largest || slack > pool->largest - bytes)
         return hm_pool_refuse_size(pool, bytes);
-    hm_request request = slow_request_for(pool, home, bytes, bytes + slack);
+    hm_request request = request_for(pool, home, bytes, bytes + slack);
     HM_TRY(hm_pool_serve(out, pool, &request));
     if (!slack)
         return HETMEM_OK;
@@ -225,7 +215,7 @@ hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, s
     hm_block *block = *out;
     void *buffer = atomic_exchange(&block->buffer, NULL);
     if (buffer)
-        hm_slab_close(hm_block_slab(block), buffer);
+        hm_backend_subbuffer_release(buffer);
     hm_spin(&block->arena->lock, HM_ARENA);
     block->alignment_bits = (uint8_t)__builtin_ctzll(alignment);
     block->quick_bin = 0;
@@ -236,7 +226,7 @@ hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, s
 hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, size_t room) {
     if (room > pool->largest || pool->exact)
         return NULL;
-    hm_request request = slow_request_for(pool, home, bytes, room);
+    hm_request request = request_for(pool, home, bytes, room);
     hm_block *block = serve_if_seated(pool, &request);
     return block ? block : hm_pool_grow_at_once(pool, &request);
 }
@@ -332,7 +322,7 @@ static HM_INLINE void take_back(hm_arena *arena, hm_seat *seat, hm_store *store,
     unsigned chores = end_life(arena, seat, block);
     if (block->quick_bin) {
         hm_store_keep(store, block);
-        if (HM_UNLIKELY(keeps_enough(arena, store)) && hm_may_merge_from(arena, store))
+        if (HM_UNLIKELY(keeps_enough(arena, store)))
             chores |= MERGE_KEPT;
     } else {
         hm_arena_free_range(arena, seat->store, &block->range, block->size_class);
@@ -391,11 +381,6 @@ static HM_NOINLINE void give_slowly(hm_block *block) {
     if (!arena) {
         HM_UNCANCELLED(hm_pool_end_wrapped(block));
         return;
-    }
-    if (arena->pool->dear_buffers && HM_PEEK(block->buffer) && block->size_class < HM_HUGE &&
-        !block->guest && !block->alignment_bits) {
-        block->quick_bin = (uint16_t)hm_bin_of(block->range.size);
-        HM_POKE(arena->dear_buffers, true);
     }
     /* Only a buffer that goes, or a foreign stream, takes a call to the driver. */
     if (block->quick_bin && !block->history.uses)

@@ -11,9 +11,8 @@
 #include "order/rules.h"
 #include "pool/pool.h"
 
-/* Requests are kept apart by size. That keeps small blocks from pinning large slabs, and bounds the
- * blocks in a slab, since many sub-buffers of one parent are slow. A huge block has a
- * slab to itself. So has a texture, and only another of the same form can reuse that. */
+/* Requests are kept apart by size. That keeps small blocks from pinning large slabs. A huge block
+ * has a slab to itself. So has a texture, and only another of the same form can reuse that. */
 enum { HM_TINY, HM_SMALL, HM_MEDIUM, HM_HUGE, HM_TEXTURE, HM_SIZE_CLASSES };
 
 #define HM_LARGEST_TINY (4 * HM_KIB)
@@ -26,7 +25,7 @@ static inline int hm_size_class(size_t size) {
 
 /* Released blocks are *kept* whole, with their buffers, in a quick list for each bin: those below
  * HM_MEDIUM, since merging reads a block's neighbours, which among many blocks costs more cache
- * misses than all the rest; and medium ones too, if they have a dear buffer. */
+ * misses than all the rest. */
 enum { HM_QUICK_BINS = 22 * HM_BINS };
 
 /* No call goes through more blocks and ranges than this at a time, unless it is about to refuse or
@@ -50,9 +49,8 @@ typedef struct hm_store {
 
 typedef struct hm_arena {
     hm_spin_lock lock;
-    atomic_bool sheds;        /* the pool has an idle limit */
-    atomic_bool dear_buffers; /* a block has been kept for one, since the last trim */
-    unsigned seat_offset;     /* in a stream */
+    atomic_bool sheds;    /* the pool has an idle limit */
+    unsigned seat_offset; /* in a stream */
     hm_pool *pool;
     atomic_size_t live_blocks, live_bytes;
     atomic_size_t quota; /* below it there is no new peak: quotas add up to the peak at most */
@@ -132,11 +130,6 @@ void hm_arena_settle(hm_arena *arena, hm_store *store, hm_stamp completed, size_
 void hm_arena_take_whole(hm_arena *arena, hm_store *store, hm_slab *slab);
 bool hm_store_is_empty(const hm_store *store);
 
-/* A sub-buffer lasts as long as the work on it, and nothing new may overlap it. */
-static inline bool hm_may_merge_from(const hm_arena *arena, const hm_store *store) {
-    return store == &arena->settled || !arena->pool->dear_buffers;
-}
-
 static inline void hm_store_keep(hm_store *store, hm_block *block) {
     block->next = store->quick[block->quick_bin];
     store->quick[block->quick_bin] = block;
@@ -167,8 +160,6 @@ hetmem_status hm_backlog_await(hm_pool *pool);
 hetmem_status hm_pool_grow_and_take(hm_block **out, hm_pool *pool, const hm_request *request);
 /* The same, with no wait and no last resort; or NULL. */
 hm_block *hm_pool_grow_at_once(hm_pool *pool, const hm_request *request);
-/* Whether a new slab of this class is better than merging blocks that have dear buffers. */
-bool hm_pool_would_rather_grow(const hm_pool *pool, int size_class);
 void hm_pool_end_wrapped(hm_block *block);
 void hm_pool_note_peak(hm_pool *pool);
 /* Adds the pool's state and largest holders to the cause of a refusal, and gives NO_MEMORY. */

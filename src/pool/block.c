@@ -6,7 +6,13 @@ hetmem_status hm_block_enter(hm_block *block, hetmem_stream *stream) {
     HM_TRY(hm_history_enter(&block->history, stream, block->range.stamp));
     if (block->buffer || !hm_kind_has_buffer(block->kind))
         return HETMEM_OK;
-    return hm_block_open(block, &stream->timeline.raw);
+    size_t start = hm_block_start(block);
+    void *buffer = NULL;
+    HM_TRY(hm_backend_subbuffer(&buffer, &hm_block_slab(block)->memory, start,
+                                block->range.offset + block->range.size - start));
+    if (!atomic_compare_exchange_strong(&block->buffer, &(void *){NULL}, buffer))
+        hm_backend_subbuffer_release(buffer); /* another thread was first */
+    return HETMEM_OK;
 }
 
 hetmem_status hm_block_name(void **buffer, hm_block *block, hetmem_stream *stream) {
@@ -21,7 +27,7 @@ bool hm_block_seal(hm_block *block) {
     if (block->labelled)
         (void)hm_label_set(block, NULL);
     if (!block->quick_bin && block->buffer) {
-        hm_slab_close(hm_block_slab(block), block->buffer);
+        hm_backend_subbuffer_release(block->buffer);
         HM_POKE(block->buffer, NULL);
     }
     hm_stamp inherited = HM_RULE(PASSED_ON) ? block->range.stamp : 0;

@@ -96,15 +96,6 @@ hetmem_status hm_block_name(void **buffer, hm_block *block, hetmem_stream *strea
  * The previous owner's work joins the history, and the rest is hm_history_seal(). */
 bool hm_block_seal(hm_block *block);
 
-/* ---- buffer.c: the driver's names for parts of a slab ---- */
-
-/* Gives the block its buffer, unless another thread was first. */
-hetmem_status hm_block_open(hm_block *block, const hm_raw_stream *stream);
-/* For one operation, which waits for its work and then closes it. It may overlap live blocks. */
-hetmem_status hm_slab_open(void **buffer, const hm_slab *slab, size_t offset, size_t bytes,
-                           const hm_raw_stream *stream);
-void hm_slab_close(const hm_slab *slab, void *buffer);
-
 /* ---- label.c: what reports call a block ---- */
 
 /* Copies the text; NULL removes the label, and cannot fail. */

@@ -10,10 +10,6 @@
 static const size_t FIRST_SLAB[] = {64 * HM_KIB, 512 * HM_KIB, 2 * HM_MIB};
 static const size_t LARGEST_SLAB[] = {512 * HM_KIB, 4 * HM_MIB, HM_LARGEST_MEDIUM};
 
-/* Making a sub-buffer takes NVIDIA 8 ns for each other of its parent, and PoCL 7 takes 30 ns for
- * each at every command. Released blocks keep theirs, so they count too. */
-enum { MOST_DEAR_BUFFERS = 256 };
-
 /* Up to PATIENT, an attempt fails, rather than grow past a bound, while released memory is coming
  * back. Each follows the one before when its time is up. */
 typedef enum attempt {
@@ -49,14 +45,6 @@ static size_t ceiling(const hm_pool *pool, attempt how) {
     return hm_min(HM_PEEK(pool->limit), how == LAST ? SIZE_MAX : supply);
 }
 
-/* Small blocks save as many buffers as large ones, for far less memory, so they get more leeway. */
-bool hm_pool_would_rather_grow(const hm_pool *pool, int size_class) {
-    size_t reserved = HM_PEEK(pool->reserved) + LARGEST_SLAB[size_class];
-    size_t leeway = (size_t)(HM_HUGE - size_class) * HM_LARGEST_MEDIUM;
-    return reserved <= thrifty_bound(HM_PEEK(pool->recent_peak)) + leeway &&
-           reserved <= ceiling(pool, AT_ONCE) / 2 && HM_PEEK(pool->idle_limit) == SIZE_MAX;
-}
-
 static size_t slab_size(const hm_arena *arena, const hm_request *request) {
     const hm_pool *pool = arena->pool;
     int size_class = request->size_class;
@@ -69,8 +57,6 @@ static size_t slab_size(const hm_arena *arena, const hm_request *request) {
         bytes = hm_max(arena->slab_bytes[size_class], FIRST_SLAB[size_class]);
         bytes = hm_min(bytes, LARGEST_SLAB[size_class]);
     }
-    if (size_class == HM_TINY && pool->dear_buffers)
-        bytes = hm_min(bytes, MOST_DEAR_BUFFERS * pool->granule);
     bytes = hm_min(bytes, hm_min(HM_PEEK(pool->limit) / HM_SLABS_IN_LIMIT, pool->largest));
     if (size_class != HM_HUGE && request->size > bytes / 8)
         bytes -= bytes % request->size;
@@ -183,8 +169,7 @@ static hm_block *borrow(hm_pool *pool, hm_request request) {
         hm_arena *arena = pool->arenas[i];
         if (hm_arena_lock_with_spare(arena) != HETMEM_OK)
             return NULL;
-        int end = pool->dear_buffers ? HM_HUGE : HM_TEXTURE; /* such a block names all its slab */
-        for (request.size_class = 0; request.size_class < end; request.size_class++) {
+        for (request.size_class = 0; request.size_class < HM_TEXTURE; request.size_class++) {
             hm_range *range =
                 hm_ranges_find(&arena->settled.parts[request.size_class], request.size, SIZE_MAX);
             if (range)

@@ -20,8 +20,8 @@ void hm_pool_init(hm_pool *pool, hm_context *context, int slot, hetmem_kind kind
     pool->exact = debug & ~(unsigned)HM_DEBUG_LEAKS;
     pool->unpooled = debug & HM_DEBUG_NOPOOL;
     pool->idle_limit = pool->unpooled ? 0 : SIZE_MAX;
-    pool->unsplit = pool->unpooled || (hm_kind_is_shared(kind) && !info->has_addresses);
-    pool->dear_buffers = kind == HETMEM_KIND_DEVICE && !info->has_addresses && !pool->unsplit;
+    /* On OpenCL a map covers a whole buffer, and drivers crash on sub-buffers that come and go. */
+    pool->unsplit = pool->unpooled || (hm_kind_has_buffer(kind) && !info->has_addresses);
     pool->guard = debug & HM_DEBUG_GUARD ? hm_max(info->alignment, LEAST_GUARD) : 0;
     pool->granule = hm_kind_has_buffer(kind) ? info->alignment : HM_LEAST_ALIGNMENT;
     size_t room = kind == HETMEM_KIND_HOST ? SIZE_MAX : info->largest[kind];
@@ -207,10 +207,8 @@ hetmem_status hm_pool_trim(hm_pool *pool) {
     hetmem_status status = hm_pool_drain(pool);
     hm_lock(&pool->growth, HM_GROWTH);
     pool->regret_count = 0;
-    for (size_t i = 0; i < pool->arena_count; i++) {
-        HM_POKE(pool->arenas[i]->dear_buffers, false);
+    for (size_t i = 0; i < pool->arena_count; i++)
         free_nodes_if_empty(pool->arenas[i]);
-    }
     hm_unlock(&pool->growth, HM_GROWTH);
     HM_POKE(pool->recent_peak, 0);
     hm_pool_note_peak(pool);

@@ -19,11 +19,9 @@ typedef struct hm_pool {
     bool unsplit;          /* a slab has one block at a time */
     bool unpooled;         /* and only once */
     bool exact;            /* a block is not resized in place */
-    bool dear_buffers;     /* a block's buffer is a sub-buffer: slow to make, and see buffer.c */
     atomic_size_t limit, idle_limit;
 
     _Alignas(HM_CACHE_LINE) hm_mutex growth;
-    hm_mutex buffers;
     size_t moves; /* of streams, out of the first arena */
     struct {
         size_t least, most;

@@ -35,27 +35,17 @@ void hm_arena_take_whole(hm_arena *arena, hm_store *store, hm_slab *slab) {
     hm_slab_link(&arena->slabs, slab);
 }
 
-/* A range is free before its buffer is closed. `buffers` keeps its next owner from opening one. */
 static size_t merge_some(hm_arena *arena, const hm_seat *seat, unsigned first, unsigned *end,
                          size_t most) {
     void *buffers[MERGED_UNDER_ONE_LOCK];
     size_t count = 0;
-    bool locked = false;
     hm_spin(&arena->lock, HM_ARENA);
+    hm_store *own = seat ? seat->store : NULL;
     while (count < most && first < *end) {
-        hm_store *own = seat ? seat->store : NULL;
-        hm_store *store =
-            own && own->quick[*end - 1] && hm_may_merge_from(arena, own) ? own : &arena->settled;
+        hm_store *store = own && own->quick[*end - 1] ? own : &arena->settled;
         hm_block *block = store->quick[*end - 1];
         if (!block) {
             --*end;
-            continue;
-        }
-        if (!locked && HM_PEEK(block->buffer) && arena->pool->dear_buffers) {
-            hm_unspin(&arena->lock, HM_ARENA);
-            hm_lock(&arena->pool->buffers, HM_BUFFERS);
-            locked = true;
-            hm_spin(&arena->lock, HM_ARENA);
             continue;
         }
         store->quick[*end - 1] = block->next;
@@ -68,8 +58,6 @@ static size_t merge_some(hm_arena *arena, const hm_seat *seat, unsigned first, u
     for (size_t i = 0; i < count; i++)
         if (buffers[i])
             hm_backend_subbuffer_release(buffers[i]);
-    if (locked)
-        hm_unlock(&arena->pool->buffers, HM_BUFFERS);
     return count;
 }
 

@@ -34,8 +34,8 @@ static hetmem_status admit(sorting *s, size_t i) {
     HM_TRY(hm_operand_add(&s->op, operand));
     void *host = s->batch->upload ? transfer.src.side.base : transfer.dst.side.base;
     if (is_small(s, &transfer))
-        s->small[s->small_count++] = (hm_stretch){
-            operand->block, operand->side.base, operand->side.offset, host, bytes, false};
+        s->small[s->small_count++] =
+            (hm_stretch){operand->side.base, operand->side.offset, host, bytes};
     else
         s->others = true;
     return HETMEM_OK;

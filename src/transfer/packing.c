@@ -138,42 +138,10 @@ static hetmem_status move_block(hm_operation *op, packing *p, bool upload) {
     return moved ? HETMEM_OK : move_one_by_one(op, p->fragments, p->count, upload);
 }
 
-static int by_place(const void *left, const void *right) {
-    const hm_range *a = &((const hm_stretch *)left)->block->range;
-    const hm_range *b = &((const hm_stretch *)right)->block->range;
-    if (a->region != b->region)
-        return (uintptr_t)a->region < (uintptr_t)b->region ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-static void share_buffer(hm_stretch *first, hm_stretch *end, const hm_raw_stream *stream) {
-    const hm_slab *slab = hm_block_slab(first->block);
-    size_t start = first->block->range.offset;
-    const hm_range *last = &end[-1].block->range;
-    void *buffer = NULL;
-    if (last->offset == start ||
-        hm_slab_open(&buffer, slab, start, last->offset + last->size - start, stream) != HETMEM_OK)
-        return;
-    first->owns_buffer = true;
-    for (hm_stretch *next = first; next < end; next++) {
-        next->buffer = buffer;
-        next->offset += hm_block_start(next->block) - start;
-    }
-}
-
-/* A launch takes a microsecond for each buffer, so blocks that adjoin get one buffer between them.
- * It covers no other block, which another stream might be using. */
-static void share_buffers(hm_stretch *stretches, size_t count, const hm_raw_stream *stream) {
-    qsort(stretches, count, sizeof *stretches, by_place);
-    for (size_t first = 0, end = 1; first < count; first = end++) {
-        for (; end < count; end++) {
-            const hm_range *below = &stretches[end - 1].block->range;
-            const hm_range *range = &stretches[end].block->range;
-            if (range->region != below->region || range->offset > below->offset + below->size)
-                break;
-        }
-        share_buffer(stretches + first, stretches + end, stream);
-    }
+static int by_buffer(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)((const hm_stretch *)left)->buffer;
+    uintptr_t b = (uintptr_t)((const hm_stretch *)right)->buffer;
+    return (a > b) - (a < b);
 }
 
 hetmem_status hm_move_stretches(hm_operation *op, hm_stretch *stretches, size_t count,
@@ -188,20 +156,14 @@ hetmem_status hm_move_stretches(hm_operation *op, hm_stretch *stretches, size_t 
     if (!p.fragments)
         return move_one_by_one(op, stretches, count, upload);
     p.table = (hm_fragment *)(p.fragments + room);
+    /* A launch takes a microsecond for each buffer that it names. */
     if (!op->stream->context->info.has_addresses)
-        share_buffers(stretches, count, hm_operation_raw(op));
+        qsort(stretches, count, sizeof *stretches, by_buffer);
     hetmem_status status = HETMEM_OK;
     for (size_t used = 0; used < count && status == HETMEM_OK;) {
         used += take_fragments(&p, stretches + used, count - used, tuning->max_scratch);
         status = move_block(op, &p, upload);
     }
-    if (status == HETMEM_OK) {
-        status = hm_timeline_drain(&op->stream->timeline);
-        op->waited = true;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (stretches[i].owns_buffer)
-            hm_slab_close(hm_block_slab(stretches[i].block), stretches[i].buffer);
     hm_delete(p.fragments);
     return status;
 }

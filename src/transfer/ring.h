@@ -7,14 +7,20 @@
 
 enum { HM_RING_SEGMENTS = 5, HM_RING_SLOTS = 32 };
 
+/* The long transfers in one direction. */
+typedef struct hm_trials {
+    size_t count;
+    double
+        rates[2]; /* of the latest that left the shared cache alone, and that put the ring in it */
+} hm_trials;
+
 /* For one transfer at a time. */
 typedef struct hm_ring {
     hm_mutex mutex;
     hm_raw_stream stream; /* from its first growth on. No caller's work is ever on it. */
     atomic_size_t bytes;
-    size_t resume; /* where the last transfer ended, in bytes round and round the segments */
-    size_t long_uploads;
-    double rates[2]; /* of the latest long uploads past the cache, and through it */
+    size_t resume;       /* where the last transfer ended, in bytes round and round the segments */
+    hm_trials trials[2]; /* of downloads, and of uploads */
     size_t segment_count;
     hm_memory segments[HM_RING_SEGMENTS];
     hm_raw_event *events[HM_RING_SLOTS];

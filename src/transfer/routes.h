@@ -68,12 +68,10 @@ hetmem_status hm_stage_into(const hm_slots *slots, const hm_operation *op, const
 
 /* A flat transfer between a buffer and pageable memory. */
 typedef struct hm_stretch {
-    const hm_block *block;
-    void *buffer; /* the block's, or one over its neighbours too */
+    void *buffer;
     size_t offset;
     char *host;
     size_t bytes;
-    bool owns_buffer;
 } hm_stretch;
 
 /* The blocks have been added to the operation, which blocks. */

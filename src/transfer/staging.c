@@ -6,7 +6,7 @@
 
 enum { ENOUGH_HELPERS = 4, ROWS_IN_SHARE = 2048, LEAST_SHARES = 32 };
 enum { RECRUITING_NANOSECONDS = 4000000 };
-/* A long upload goes this many times round the ring. */
+/* A long transfer goes this many times round the ring. */
 enum { LONG_LAPS = 4, RETRY_PERIOD = 32 };
 
 typedef struct counter {
@@ -19,7 +19,8 @@ typedef struct pipeline {
     _Alignas(HM_CACHE_LINE) const hm_stage *stage;
     hm_link *link;
     const hm_raw_stream *stream;
-    hm_stage *alone;       /* the same stage, for as long as it is a long upload with no rival */
+    atomic_bool lets_go;   /* of what it has read from the ring */
+    atomic_bool *trial;    /* that or `through_cache`, while a long transfer has no rival */
     hm_raw_event **events; /* one for each slot, if any chunk is watched */
     hm_slots slots;
     hm_cut cut;
@@ -69,8 +70,7 @@ static bool host_is_behind(const pipeline *p) {
 /* The link writes at under half its speed into lines that a core still holds, and the caches of
  * many cores hold the whole ring. Letting go takes as long as copying, so it is for spare time. */
 static bool should_let_go(const pipeline *p, size_t chunk) {
-    return !hm_stage_is_upload(p->stage) && chunk + p->slots.count < p->cut.count &&
-           !host_is_behind(p);
+    return HM_PEEK(p->lets_go) && chunk + p->slots.count < p->cut.count && !host_is_behind(p);
 }
 
 static bool copy_a_share(pipeline *p) {
@@ -165,9 +165,9 @@ static hetmem_status drive(pipeline *p) {
             recruited = now;
             hm_workers_recruit();
         }
-        if (p->alone && HM_PEEK(p->link->rings.ring[1].mutex)) {
-            HM_POKE(p->alone->through_cache, false);
-            p->alone = NULL;
+        if (p->trial && HM_PEEK(p->link->rings.ring[1].mutex)) {
+            HM_POKE(*p->trial, false);
+            p->trial = NULL;
         }
     }
     return HETMEM_OK;
@@ -197,19 +197,22 @@ static hetmem_status run(pipeline *p, bool wait) {
     return status == HETMEM_OK ? waited : status;
 }
 
-/* Whether it fills the first ring faster through the cache, or past it, depends on how much cache
- * the host has to spare. So both are timed. Beside another transfer, there is none to spare. */
-static hetmem_status run_long_upload(pipeline *p, hm_stage *stage, hm_ring *ring) {
-    bool untried = ring->rates[true] <= 0 || ring->rates[false] <= 0;
-    bool explores = untried || ++ring->long_uploads % RETRY_PERIOD == 0;
-    stage->through_cache = (ring->rates[true] > ring->rates[false]) != explores;
-    p->alone = stage;
+/* Whether the first ring is better kept in the cache that the cores share depends on how much of it
+ * the host has to spare. So both ways are timed. Beside another transfer, there is none to spare.
+ */
+static hetmem_status run_as_trial(pipeline *p, hm_trials *trials) {
+    bool untried = trials->rates[true] <= 0 || trials->rates[false] <= 0;
+    bool explores = untried || ++trials->count % RETRY_PERIOD == 0;
+    bool cached = (trials->rates[true] > trials->rates[false]) != explores;
+    *p->trial = cached;
     uint64_t start = hm_os_nanoseconds();
     HM_TRY(run(p, true));
-    double rate = (double)hm_shape_bytes(stage->move.shape) / (double)(hm_os_nanoseconds() - start);
-    double *kept = &ring->rates[stage->through_cache];
-    if (p->alone)
-        *kept = *kept > 0 ? (*kept + rate) / 2 : rate;
+    double bytes = (double)hm_shape_bytes(p->stage->move.shape);
+    double rate = bytes / (double)(hm_os_nanoseconds() - start);
+    /* Of two rates that are far apart, the lower had another cause, such as fresh pages. */
+    double *kept = &trials->rates[cached];
+    if (p->trial && 2 * rate > *kept)
+        *kept = rate > 2 * *kept ? rate : (*kept + rate) / 2;
     return HETMEM_OK;
 }
 
@@ -229,18 +232,22 @@ hetmem_status hm_stage_run(bool *staged, hm_operation *op, hm_stage *stage) {
         HM_TRY(hm_timeline_drain(&op->stream->timeline));
     pipeline p = {.stage = stage, .link = hm_link_of(op)};
     size_t bytes = hm_shape_bytes(stage->move.shape);
+    bool upload = hm_stage_is_upload(stage);
     hm_ring *ring = hm_ring_enter(&p.slots, &p.link->rings, &p.link->context, &p.link->tuning,
-                                  bytes, stage->weight, hm_stage_is_upload(stage));
+                                  bytes, stage->weight, upload);
     *staged = ring;
     if (!ring)
         return HETMEM_OK;
     p.stream = &ring->stream;
     p.events = ring->events;
-    bool is_long = hm_stage_is_upload(stage) && stage->copy == hm_stage_copy_box &&
-                   hm_shape_is_flat(host_box(stage).shape) &&
+    bool is_long = stage->copy == hm_stage_copy_box &&
+                   (!upload || hm_shape_is_flat(host_box(stage).shape)) &&
                    bytes >= LONG_LAPS * HM_PEEK(ring->bytes) &&
                    ring->segment_count == HM_RING_SEGMENTS && ring == p.link->rings.ring;
-    hetmem_status status = is_long ? run_long_upload(&p, stage, ring) : run(&p, true);
+    hm_trials *trials = &ring->trials[upload];
+    p.lets_go = !upload && trials->rates[true] > trials->rates[false];
+    p.trial = !is_long ? NULL : upload ? &stage->through_cache : &p.lets_go;
+    hetmem_status status = is_long ? run_as_trial(&p, trials) : run(&p, true);
     hm_ring_leave(ring);
     return status;
 }

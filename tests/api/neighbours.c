@@ -1,5 +1,5 @@
-/* Arrays that share a slab, while its memory is cut anew and named in ways that overlap. On OpenCL
- * each name is a sub-buffer, and NVIDIA's driver crashes unless the pool is careful with those. */
+/* Memory that changes hands, or is named in ways that overlap, while work is held or other threads
+ * use it. NVIDIA's OpenCL driver would crash on this if arrays were sub-buffers of shared slabs. */
 #include "helpers/canvas.h"
 #include "helpers/kernels.h"
 #include "helpers/team.h"
@@ -27,7 +27,6 @@ static void churn_behind_holds(size_t slots, size_t steps, size_t least, size_t 
 }
 
 TEST(arrays_of_shifting_sizes_come_and_go_behind_a_held_stream, threads, fresh) {
-    /* With an idle limit, the pool would rather merge than grow. */
     CHECK_OK(hetmem_pool_set_idle_limit(test_device, HETMEM_KIND_DEVICE, 256 * MIB));
     churn_behind_holds(8, 200, 5000, 120000);
     churn_behind_holds(1, 5, 17 * MIB, 8 * MIB);

@@ -162,6 +162,18 @@ TEST(hetmem_retains_the_queue_and_the_buffer_that_it_is_given) {
     hetmem_stream_release(&space.stream);
 }
 
+TEST(device_arrays_are_not_sub_buffers) {
+    for (size_t bytes = 1; bytes < 32 * MIB; bytes *= 4) {
+        HETMEM_SCOPED hetmem_array *array = test_new_array(HETMEM_KIND_DEVICE, 1, bytes + 1, NULL);
+        cl_mem buffer = NULL;
+        CHECK_OK(hetmem_opencl_buffer(&buffer, NULL, array, NULL));
+        cl_mem parent = buffer;
+        CHECK_DRIVER(
+            clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL));
+        CHECK(!parent);
+    }
+}
+
 TEST(a_wrapped_sub_buffer_takes_pitched_copies) {
     size_t origin = hetmem_device_attribute(test_device, HETMEM_ATTRIBUTE_ALIGNMENT);
     canvas on = {.model = test_random_bytes(origin + 500, 1)};

@@ -86,16 +86,27 @@ TEST(live_arrays_never_share_a_byte) {
     hetmem_stream_release(&homes[2]);
 }
 
-TEST(thousands_of_small_arrays_take_few_driver_allocations, fresh) {
+static size_t driver_allocations_for_thousands(hetmem_kind kind) {
     enum { COUNT = 5000 };
     static hetmem_array *arrays[COUNT];
+    size_t before = test_stat(kind, HETMEM_STAT_DRIVER_ALLOCATIONS);
     for (int32_t i = 0; i < COUNT; i++)
-        arrays[i] = test_new_array(HETMEM_KIND_DEVICE, 4, 1, &i);
-    CHECK(test_stat(HETMEM_KIND_DEVICE, HETMEM_STAT_DRIVER_ALLOCATIONS) < COUNT / 20);
+        arrays[i] = test_new_array(kind, 4, 1, &i);
     for (int32_t i = 0; i < COUNT; i++) {
         CHECK_EQ(item_at(arrays[i], 0), i);
         hetmem_array_release(&arrays[i]);
     }
+    return test_stat(kind, HETMEM_STAT_DRIVER_ALLOCATIONS) - before;
+}
+
+TEST(thousands_of_small_arrays_take_few_driver_allocations, fresh) {
+    CHECK(driver_allocations_for_thousands(HETMEM_KIND_PINNED) < 250);
+#ifdef HETMEM_USE_CUDA
+    CHECK(driver_allocations_for_thousands(HETMEM_KIND_DEVICE) < 250);
+#else
+    CHECK_EQ(driver_allocations_for_thousands(HETMEM_KIND_DEVICE), 5000);
+#endif
+    CHECK_EQ(driver_allocations_for_thousands(HETMEM_KIND_DEVICE), 0);
 }
 
 TEST(idle_memory_is_given_back_to_make_room_under_a_limit, fresh) {

@@ -38,11 +38,15 @@ void check_frame(const cloud_maker &maker, std::size_t count) {
 
 TEST(clouds_of_any_size_are_right_and_need_no_driver_allocation_once_warm) {
     const cloud_maker maker(lens);
-    check_frame(maker, pixels);
+    const auto check_frames = [&maker] {
+        check_frame(maker, pixels);
+        for (std::size_t count : {0, 1, 400, 0, 0, 702, 17, 703, 256})
+            check_frame(maker, count);
+    };
+    check_frames();
     const std::size_t warm = test_stat(HETMEM_KIND_DEVICE, HETMEM_STAT_DRIVER_ALLOCATIONS);
     CHECK(warm > 0);
-    for (std::size_t count : {0, 1, 400, 0, 0, 702, 17, 703, 256})
-        check_frame(maker, count);
+    check_frames();
     CHECK_EQ(test_stat(HETMEM_KIND_DEVICE, HETMEM_STAT_DRIVER_ALLOCATIONS), warm);
 }
 

@@ -144,10 +144,9 @@ WRAP(hetmem_status, hm_backend_unmap, hm_memory *memory, const hm_raw_stream *in
 }
 
 WRAP(hetmem_status, hm_backend_subbuffer, void **out, const hm_memory *memory, size_t offset,
-     size_t bytes, const hm_raw_stream *stream) {
+     size_t bytes) {
     FAIL_AS(HETMEM_ERROR_NO_MEMORY);
-    return counted(&injection.subbuffers,
-                   __real_hm_backend_subbuffer(out, memory, offset, bytes, stream));
+    return counted(&injection.subbuffers, __real_hm_backend_subbuffer(out, memory, offset, bytes));
 }
 
 WRAP(void, hm_backend_subbuffer_release, void *subbuffer) {

@@ -133,21 +133,20 @@ TEST(a_new_stream_waits_only_briefly_for_the_backlog_of_another, fresh, big) {
     CHECK_EQ(commands_left(busy), 17);
 }
 
-TEST(where_buffers_are_dear_recurring_sizes_find_theirs_again, fresh) {
+TEST(where_slabs_stay_whole_recurring_sizes_find_theirs_again, fresh) {
     enum { SLOTS = 100, STEPS = 10000 };
-    test_device->pools[HETMEM_KIND_DEVICE].dear_buffers = true;
+    test_device->pools[HETMEM_KIND_DEVICE].unsplit = true;
     long before = injection.subbuffers;
     hetmem_array *arrays[SLOTS] = {0};
-    size_t made = 0;
     uint64_t state = 1;
     for (size_t step = 0; step < STEPS; step++) {
         hetmem_array **array = &arrays[test_random(&state) % SLOTS];
         hetmem_array_release(array);
         *array = new_bytes((size_t)300 << test_random(&state) % 12, NULL);
-        made += !(*array)->block->buffer;
+        CHECK(hm_range_is_whole(&(*array)->block->range));
         CHECK_OK(hm_array_native(&(void *){NULL}, *array, NULL));
     }
-    CHECK(made < STEPS / 20);
+    CHECK(driver_allocations() < STEPS / 20);
     for (size_t i = 0; i < SLOTS; i++)
         hetmem_array_release(&arrays[i]);
     CHECK_OK(hetmem_pool_trim(test_device));

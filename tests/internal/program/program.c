@@ -43,11 +43,9 @@ static void begin(uint64_t seed) {
     if (seed % 4)
         force_routes(the.device);
     the.device->link.tuning.stretch = seed % 3 ? 0 : 256;
-    /* Whole blocks, as OpenCL's mapped kinds have, on every backend. */
+    /* Whole blocks, as OpenCL has, on every backend. */
     the.device->pools[HETMEM_KIND_MAPPED].unsplit |= seed % 2;
-    /* And the kept buffers of its device memory. */
-    hm_pool *pool = &the.device->pools[HETMEM_KIND_DEVICE];
-    pool->dear_buffers |= seed % 3 == 0 && !pool->unsplit;
+    the.device->pools[HETMEM_KIND_DEVICE].unsplit |= seed % 3 == 0;
     the.streams[0] = hetmem_stream_retain(hetmem_device_stream(the.device));
     for (size_t i = 1; i < STREAMS; i++)
         DO(hetmem_stream_create(&the.streams[i], the.device));

@@ -198,10 +198,10 @@ hetmem_status hm_backend_unmap(hm_memory *memory, const hm_raw_stream *internal)
     return hm_backend_map(memory, internal);
 }
 
-hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset, size_t bytes,
-                                   const hm_raw_stream *stream) {
+hetmem_status hm_backend_subbuffer(void **out, const hm_memory *memory, size_t offset,
+                                   size_t bytes) {
     sim_enter_driver();
-    CHECK(stream && bytes && offset % 256 == 0 && offset + bytes <= memory->bytes);
+    CHECK(bytes && offset % 256 == 0 && offset + bytes <= memory->bytes);
     *out = (char *)memory->buffer + offset;
     return HETMEM_OK;
 }
