@@ -35,6 +35,10 @@ const Fault faults[] = {
     {pocl, "lgamma_r(*", Excuse::all, "lgamma_r gives a sign at its poles"},
     {pocl, "printf(*@(long16|double16|double))*", Excuse::all,
      "printf rounds a double to a float, and garbles vectors of 128 bytes"},
+#ifdef __x86_64__
+    {__builtin_cpu_supports("avx512f") ? "" : pocl, "printf(*@(int16|float16|long8|double8))*", Excuse::all,
+     "without AVX-512, printf garbles vectors of 64 bytes too"},
+#endif
 #ifdef __aarch64__
     {pocl, "convert_float[0-9]*(* for ?(u)long[0-9]*", Excuse::all,
      "a vector of long is rounded twice on its way to float"},
