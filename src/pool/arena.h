@@ -60,7 +60,7 @@ typedef struct hm_arena {
     hm_slab *idle, **idle_end; /* instead, if they are whole in `settled`; the oldest first */
     atomic_uint next_to_merge; /* bin, when too many blocks are kept */
     size_t slab_bytes[HM_SIZE_CLASSES];
-    struct hm_nodes *nodes;
+    struct hm_chunk *nodes;
 } hm_arena;
 
 /* A stream's place in an arena, under that arena's lock. */
@@ -176,17 +176,23 @@ void hm_pool_shed(hm_pool *pool, bool patient);
 /* Counts a collision at the first arena's lock. After many, the stream is due to move. */
 HM_COLD void hm_pool_note_collision(hm_account *account);
 
-/* ---- The rest of pool.c; slab.c, textures.c and addresses.c. These need `growth` held. ---- */
+/* ---- The rest of pool.c; records.c, slab.c, textures.c and addresses.c: under `growth` ---- */
 
 /* The arena for the stream's new blocks. */
 hetmem_status hm_pool_seat(hm_arena **out, hm_pool *pool, hetmem_stream *stream);
-/* Makes sure of a spare node. On success the arena's lock is held. */
-hetmem_status hm_arena_lock_with_spare(hm_arena *arena);
 /* Frees idle slabs, those idle longest first, until `bytes` have gone or none is left. If that is
  * only for thrift, `instead` is the request that the room is for. */
 void hm_pool_give_back(hm_pool *pool, size_t bytes, hm_effort effort, const hm_request *instead);
 /* Whether a slab that went for thrift should have stayed for this request. */
 bool hm_pool_regrets(const hm_pool *pool, const hm_request *request);
+
+/* Makes sure of a spare node. On success the arena's lock is held. */
+hetmem_status hm_arena_lock_with_spare(hm_arena *arena);
+/* A zeroed record for a slab, or NULL. */
+hm_slab *hm_pool_take_record(hm_pool *pool);
+void hm_pool_give_record(hm_pool *pool, hm_slab *slab);
+/* Frees the records of each arena that has no slab, and the pool's if it has none. */
+void hm_pool_free_unused_records(hm_pool *pool);
 
 /* A slab in no arena. NO_MEMORY if the driver refuses. */
 hetmem_status hm_slab_create(hm_slab **out, hm_pool *pool, size_t bytes, const hm_request *request);

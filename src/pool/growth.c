@@ -63,6 +63,15 @@ static size_t slab_size(const hm_arena *arena, const hm_request *request) {
     return hm_max(bytes & ~(pool->granule - 1), request->size);
 }
 
+/* Arenas with a slab for each block would pass their few spare ones to and fro, under one lock. */
+static bool would_rather_grow(const hm_pool *pool, const hm_request *request) {
+    size_t reserved = HM_PEEK(pool->reserved) + request->size;
+    return pool->unsplit && request->size_class < HM_HUGE &&
+           HM_PEEK(pool->idle_limit) == SIZE_MAX &&
+           reserved <=
+               hm_min(thrifty_bound(HM_PEEK(pool->recent_peak)), ceiling(pool, AT_ONCE) / 2);
+}
+
 static hm_slab *steal_slab(const hm_arena *taker, const hm_request *request) {
     const hm_pool *pool = taker->pool;
     for (size_t i = 0; i < pool->arena_count; i++) {
@@ -129,7 +138,7 @@ static hetmem_status take_or_grow(hm_block **out, hm_pool *pool, const hm_reques
     *out = hm_arena_serve(arena, request);
     if (*out || (*out = hm_arena_serve_by_merging(arena, request)))
         return HETMEM_OK;
-    hm_slab *slab = steal_slab(arena, request);
+    hm_slab *slab = would_rather_grow(pool, request) ? NULL : steal_slab(arena, request);
     if (!slab)
         HM_TRY(new_slab(&slab, arena, request, how));
     hm_slab_move(slab, arena);

@@ -2,17 +2,10 @@
 #include "base/settings.h"
 #include "pool/arena.h"
 
-enum { FIRST_NODES = 32 << 10, LEAST_GUARD = 512 };
+enum { LEAST_GUARD = 512 };
 
 /* A stream moves after this many collisions in this time. Fewer cost less than an arena does. */
 enum { COLLISIONS_TO_MOVE = 32, COLLISION_NANOSECONDS = 1000000 };
-
-/* Each chunk is twice the one before, up to a huge page. */
-struct hm_nodes {
-    struct hm_nodes *next;
-    size_t bytes;
-    hm_block blocks[];
-};
 
 void hm_pool_init(hm_pool *pool, hm_context *context, int slot, hetmem_kind kind, unsigned debug) {
     const hm_device_info *info = &context->info;
@@ -77,37 +70,6 @@ void hm_pool_note_collision(hm_account *account) {
     }
     if (atomic_fetch_add(&account->collisions, 1) + 1 == COLLISIONS_TO_MOVE)
         atomic_store(&account->arena, NULL);
-}
-
-hetmem_status hm_arena_lock_with_spare(hm_arena *arena) {
-    hm_spin(&arena->lock, HM_ARENA);
-    if (arena->spare)
-        return HETMEM_OK;
-    hm_unspin(&arena->lock, HM_ARENA);
-    size_t bytes = arena->nodes ? hm_min(2 * arena->nodes->bytes, HM_HUGE_PAGE) : FIRST_NODES;
-    struct hm_nodes *nodes = hm_new(bytes);
-    if (!nodes)
-        return HETMEM_ERROR_NO_MEMORY;
-    nodes->bytes = bytes;
-    nodes->next = arena->nodes;
-    arena->nodes = nodes;
-    size_t last = (bytes - sizeof *nodes) / sizeof(hm_block) - 1;
-    for (size_t i = 0; i < last; i++)
-        nodes->blocks[i].range.next_free = &nodes->blocks[i + 1].range;
-    hm_spin(&arena->lock, HM_ARENA);
-    nodes->blocks[last].range.next_free = arena->spare;
-    arena->spare = &nodes->blocks[0].range;
-    return HETMEM_OK;
-}
-
-static void free_nodes_if_empty(hm_arena *arena) {
-    hm_spin(&arena->lock, HM_ARENA);
-    bool empty = !arena->slabs && !arena->idle;
-    if (empty)
-        arena->spare = NULL;
-    hm_unspin(&arena->lock, HM_ARENA);
-    for (struct hm_nodes *nodes; empty && (nodes = arena->nodes); hm_delete(nodes))
-        arena->nodes = nodes->next;
 }
 
 /* ---- Giving back ---- */
@@ -207,8 +169,7 @@ hetmem_status hm_pool_trim(hm_pool *pool) {
     hetmem_status status = hm_pool_drain(pool);
     hm_lock(&pool->growth, HM_GROWTH);
     pool->regret_count = 0;
-    for (size_t i = 0; i < pool->arena_count; i++)
-        free_nodes_if_empty(pool->arenas[i]);
+    hm_pool_free_unused_records(pool);
     hm_unlock(&pool->growth, HM_GROWTH);
     HM_POKE(pool->recent_peak, 0);
     hm_pool_note_peak(pool);
@@ -219,8 +180,9 @@ void hm_pool_destroy(hm_pool *pool) {
     (void)hm_backlog_await(pool);
     /* Only a driver that failed leaves any work unfinished, and then nothing is running. */
     free_all_idle(pool, HM_REGARDLESS);
+    hm_pool_free_unused_records(pool);
+    HM_ASSERT(!pool->slab_records);
     for (size_t i = 0; i < pool->arena_count; i++) {
-        free_nodes_if_empty(pool->arenas[i]);
         HM_ASSERT(!pool->arenas[i]->nodes && !pool->arenas[i]->live_blocks && !pool->backlog);
         hm_delete(pool->arenas[i]);
     }

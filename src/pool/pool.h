@@ -27,6 +27,8 @@ typedef struct hm_pool {
         size_t least, most;
     } regrets[HM_REGRETS]; /* requests that would show a slab to have been freed too soon */
     size_t regret_count;
+    struct hm_chunk *slab_records;
+    hm_slab *spare_slabs; /* records in those chunks */
     hm_spin_lock lock;
     struct hm_arena *arenas[HM_ARENAS]; /* added under both locks, as a slab's arena is changed */
     size_t arena_count;

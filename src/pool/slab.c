@@ -13,7 +13,7 @@ static void free_slab(hm_slab *slab) {
         hm_os_free(slab->memory.address);
     else
         hm_backend_free(&slab->memory, hm_internal_stream(slab->pool->context));
-    hm_delete(slab);
+    hm_pool_give_record(slab->pool, slab);
 }
 
 hetmem_status hm_slab_create(hm_slab **out, hm_pool *pool, size_t bytes,
@@ -21,7 +21,7 @@ hetmem_status hm_slab_create(hm_slab **out, hm_pool *pool, size_t bytes,
     HM_ASSERT(hm_holds(HM_GROWTH));
     size_t reserved = HM_PEEK(pool->reserved) + bytes;
     HM_ASSERT(reserved <= HM_PEEK(pool->limit));
-    hm_slab *slab = hm_new(sizeof *slab);
+    hm_slab *slab = hm_pool_take_record(pool);
     if (!slab)
         return HETMEM_ERROR_NO_MEMORY;
     slab->memory = (hm_memory){.kind = pool->kind, .bytes = bytes};
@@ -34,7 +34,7 @@ hetmem_status hm_slab_create(hm_slab **out, hm_pool *pool, size_t bytes,
     slab->pool = pool;
     hetmem_status status = allocate(&slab->memory, pool->context);
     if (status != HETMEM_OK) {
-        hm_delete(slab);
+        hm_pool_give_record(pool, slab);
         return status;
     }
     if (!hm_slab_set_findable(slab, true)) {

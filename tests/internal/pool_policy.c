@@ -83,17 +83,21 @@ TEST(streams_that_have_ended_leave_neither_slabs_nor_arenas, fresh) {
     CHECK_EQ(test_device->pools[HETMEM_KIND_DEVICE].arena_count, 1);
 }
 
+static void collide_until_it_moves(hm_pool *pool, hetmem_stream *stream) {
+    hm_account *account = hm_account_of(pool, stream);
+    for (size_t collisions = 0; account->arena; collisions++) {
+        CHECK(collisions < 1000000);
+        hm_pool_note_collision(account);
+    }
+}
+
 TEST(a_stream_that_keeps_colliding_moves_to_an_arena_of_its_own, fresh) {
     hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
     HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
     HETMEM_SCOPED hetmem_array *first = new_bytes(100, stream);
     HETMEM_SCOPED hetmem_array *idle = new_bytes(8 * MIB, NULL);
     hetmem_array_release(&idle);
-    hm_account *account = hm_account_of(pool, stream);
-    for (size_t collisions = 0; account->arena; collisions++) {
-        CHECK(collisions < 1000000);
-        hm_pool_note_collision(account);
-    }
+    collide_until_it_moves(pool, stream);
     HETMEM_SCOPED hetmem_array *second = new_bytes(8 * MIB, stream);
     CHECK(first->block->arena == pool->arenas[0] && second->block->arena == pool->arenas[1]);
     CHECK_EQ(driver_allocations(), 2); /* it took the idle slab along */
@@ -102,6 +106,34 @@ TEST(a_stream_that_keeps_colliding_moves_to_an_arena_of_its_own, fresh) {
     HETMEM_SCOPED hetmem_array *guest = new_bytes(100, stream);
     CHECK(guest->block->arena == pool->arenas[0]);
     hm_validate(test_device);
+}
+
+TEST(an_unsplit_pool_leaves_each_arena_its_spare_slabs_while_it_is_thrifty, fresh) {
+    hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
+    pool->unsplit = true;
+    HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
+    HETMEM_SCOPED hetmem_array *held = new_bytes(4 * MIB, stream);
+    HETMEM_SCOPED hetmem_array *idle = new_bytes(MIB, NULL);
+    hetmem_array_release(&idle);
+    collide_until_it_moves(pool, stream);
+    HETMEM_SCOPED hetmem_array *grown = new_bytes(MIB, stream);
+    CHECK_EQ(driver_allocations(), 3); /* 1.2 times the peak */
+    HETMEM_SCOPED hetmem_array *taken_over = new_bytes(MIB, stream);
+    CHECK_EQ(driver_allocations(), 3); /* another would make 1.4 */
+    hm_validate(test_device);
+}
+
+TEST(a_trim_frees_the_records_of_slabs_once_none_is_left, fresh) {
+    hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
+    HETMEM_SCOPED hetmem_array *held = new_bytes(100, NULL);
+    HETMEM_SCOPED hetmem_array *array = new_bytes(MIB, NULL);
+    const hm_slab *record = hm_block_slab(array->block);
+    hetmem_array_release(&array);
+    CHECK_OK(hetmem_pool_trim(test_device));
+    CHECK(pool->spare_slabs == record);
+    hetmem_array_release(&held);
+    CHECK_OK(hetmem_pool_trim(test_device));
+    CHECK(!pool->slab_records && !pool->spare_slabs);
 }
 
 TEST(a_stream_reuses_its_own_memory_at_once_and_another_only_when_the_work_is_over, fresh) {
