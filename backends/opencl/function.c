@@ -188,7 +188,7 @@ hetmem_status hm_backend_run(const hm_raw_stream *stream, hm_raw_function *funct
     if (status == HETMEM_OK)
         status = enqueue(stream, function, run);
     function->known &= !made.count;
-    while (made.count) /* NVIDIA's driver crashes if another thread is using a sibling */
+    while (made.count) /* under the lock, so that this kernel's windows never race in the driver */
         (void)clReleaseMemObject(made.each[--made.count]);
     hm_unlock(&function->mutex, HM_LAUNCH);
     /* NVIDIA starts a kernel without a flush, which would add a fifth to the launch's cost. */

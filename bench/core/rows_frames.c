@@ -29,6 +29,7 @@ typedef struct tracker {
     void *kernels[KERNELS];
     const plain_allocator *allocator;
     bool keeps_buffers;
+    bool clears;        /* The next frame's arrays, which might hold its results already. */
     void *pinned_frame; /* If the camera writes there. */
     void *buffers[TEMPORARIES];
     size_t used;
@@ -41,6 +42,8 @@ static void *temporary(tracker *self, size_t item_size, size_t count) {
         hetmem_array *array = NULL;
         hetmem_space space = {bench.device, HETMEM_KIND_DEVICE, self->stream};
         bench_check(hetmem_array_create(&array, space, item_size, count, 0));
+        if (self->clears)
+            bench_check(hetmem_zero(array, self->stream));
         *slot = array;
     } else if (!*slot) {
         *slot = self->keeps_buffers ? plain_buffer(item_size * count)
@@ -59,6 +62,7 @@ static void release_temporaries(tracker *self) {
         self->buffers[i] = NULL;
     }
     self->used = 0;
+    self->clears = false;
 }
 
 /* Queues a kernel that writes a new temporary, and returns that. */
@@ -122,10 +126,7 @@ static void spoil(void *job) {
     tracker *self = job;
     self->source->next = 0;
     memset(&self->result, 0, sizeof self->result);
-    if (self->stream) { /* The pool's memory might hold that frame already. */
-        bench_check(hetmem_zero(temporary(self, 1, FRAME_BYTES), self->stream));
-        release_temporaries(self);
-    }
+    self->clears = true;
 }
 
 static bool verify(void *job) {

@@ -23,7 +23,8 @@ static hetmem_status make(hetmem_array **out, hetmem_space space, hetmem_layout 
     size_t bytes = 0;
     HM_TRY(hm_layout_plan(&bytes, &layout, pad_to, space.stream->context->info.alignment));
     hm_pool *pool = &space.device->pools[space.kind];
-    hm_block *block = room > bytes ? hm_pool_take_roomy(pool, space.stream, bytes, room) : NULL;
+    hm_block *block =
+        bytes && room >= bytes ? hm_pool_take_roomy(pool, space.stream, bytes, room) : NULL;
     if (!block)
         HM_TRY(bytes ? hm_pool_take(&block, pool, space.stream, bytes, alignment)
                      : hm_pool_wrap(&block, pool, space.stream, NULL, (hm_callback){0}));

@@ -103,7 +103,7 @@ static hetmem_status shrink_to_fit(hetmem_array **array, hetmem_stream *stream) 
     hm_block *block = (*array)->block;
     HM_TRY(prepare(block, stream));
     bool moves = hm_allocation_of(block)->references == 1 && hm_pool_has_slack(block);
-    return moves ? move(array, (*array)->layout, 0, stream) : HETMEM_OK;
+    return moves ? move(array, (*array)->layout, block->bytes, stream) : HETMEM_OK;
 }
 
 hetmem_status hetmem_array_shrink_to_fit(hetmem_array **array, hetmem_stream *stream) {

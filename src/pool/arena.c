@@ -125,11 +125,22 @@ hm_block *hm_arena_serve(hm_arena *arena, const hm_request *request) {
     return serve(arena, request);
 }
 
+/* The most that a block of this size can take, and still be said to fit. */
+static size_t snug(size_t size) {
+    return size + size / 8;
+}
+
 /* A block keeps its whole slab from going back to the driver. So a trim leaves no more than twice
- * what such blocks hold, and under a limit, where a later request would pay for it, far less. */
+ * what such blocks hold, and where memory is scarce, so that a later request would pay, far less.
+ */
 static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
-    size_t cap = pool->unsplit || size > HM_LARGEST_MEDIUM ? 2 * size : SIZE_MAX;
-    return pool->unpooled ? 0 : hm_min(cap, hm_max(size + size / 8, limit / HM_SLABS_IN_LIMIT));
+    if (pool->unpooled)
+        return 0;
+    if (pool->unsplit && size <= HM_LARGEST_MEDIUM)
+        return limit != SIZE_MAX || HM_PEEK(pool->reserved) > pool->supply / 2 ? snug(size)
+                                                                               : 2 * size;
+    size_t cap = size > HM_LARGEST_MEDIUM ? 2 * size : SIZE_MAX;
+    return hm_min(cap, hm_max(snug(size), limit / HM_SLABS_IN_LIMIT));
 }
 
 /* A block that will be kept fills its bin, and so does a slab that cannot be cut to fit another. */
@@ -227,6 +238,8 @@ hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, s
     if (room > pool->largest || pool->exact)
         return NULL;
     hm_request request = request_for(pool, home, bytes, room);
+    if (room == bytes && (pool->unsplit || request.size_class == HM_HUGE))
+        request.largest_slab = snug(hm_align(bytes, pool->granule));
     hm_block *block = serve_if_seated(pool, &request);
     return block ? block : hm_pool_grow_at_once(pool, &request);
 }
@@ -250,7 +263,7 @@ bool hm_pool_resize(hm_block *block, size_t bytes) {
 bool hm_pool_has_slack(const hm_block *block) {
     const hm_pool *pool = hm_block_slab(block)->pool;
     size_t needed = hm_align(block->bytes + 2 * pool->guard, pool->granule);
-    return block->range.size > needed + needed / 8;
+    return block->range.size > snug(needed);
 }
 
 /* ---- Giving ---- */

@@ -25,11 +25,11 @@ static inline int hm_size_class(size_t size) {
 
 /* Released blocks are *kept* whole, with their buffers, in a quick list for each bin: those below
  * HM_MEDIUM, since merging reads a block's neighbours, which among many blocks costs more cache
- * misses than all the rest. */
-enum { HM_QUICK_BINS = 22 * HM_BINS };
+ * misses than all the rest. A borrowed one can be as large as a small slab, 4 MiB. */
+enum { HM_QUICK_BINS = 20 * HM_BINS };
 
 /* No call goes through more blocks and ranges than this at a time, unless it is about to refuse or
- * was asked to give memory back. A store keeps as many blocks, and one for every four live ones. */
+ * to give memory back. A store keeps as many blocks, and one for every four live ones. */
 enum { HM_BUDGET = 1024 };
 
 /* Among ranges of about its size, a request looks at this many for one that is large enough. */

@@ -103,7 +103,7 @@ static size_t validate_store(census *seen, const hm_store *store, const hm_arena
             validate_stored(&block->range, store, arena);
             HM_ASSERT(!block->live && !block->history.entered && !hm_range_is_free(&block->range));
             HM_ASSERT(block->quick_bin == bin && hm_bin_of(block->range.size) == bin);
-            HM_ASSERT(block->size_class < HM_HUGE && !block->alignment_bits && !block->guest);
+            HM_ASSERT(block->size_class < HM_MEDIUM && !block->alignment_bits && !block->guest);
         }
     HM_ASSERT(kept == store->kept);
     seen->listed -= kept;

@@ -51,7 +51,8 @@ hm_block *hm_pool_take_ready(hm_pool *pool, hetmem_stream *home, size_t bytes);
 /* A live block, if one can be had at all. `alignment`, for its address, is a power of two. */
 hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,
                            size_t alignment);
-/* A live block that could be resized to `room`, or NULL if that would take a wait. */
+/* A live block that could be resized to `room`, or NULL if that would take a wait. With no room
+ * beyond `bytes`, it does not take a slab that it would have to itself and fits loosely. */
 hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, size_t room);
 /* hm_pool_take() for a texture of `bytes`. Its slab's memory is the backend's texture. */
 hetmem_status hm_pool_take_texture(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,

@@ -2,6 +2,8 @@
  * arrays most of a release would otherwise be spent on misses in the TLB. */
 #include "pool/arena.h"
 
+#include <string.h>
+
 enum { FIRST_CHUNK = 32 << 10 };
 
 typedef struct hm_chunk {

@@ -10,8 +10,7 @@ enum { HM_RING_SEGMENTS = 5, HM_RING_SLOTS = 32 };
 /* The long transfers in one direction. */
 typedef struct hm_trials {
     size_t count;
-    double
-        rates[2]; /* of the latest that left the shared cache alone, and that put the ring in it */
+    double rates[2]; /* of the latest with the ring out of the shared cache, and in it */
 } hm_trials;
 
 /* For one transfer at a time. */

@@ -67,8 +67,9 @@ static bool host_is_behind(const pipeline *p) {
     return HM_PEEK(p->claimable.value) > HM_PEEK(p->claimed.value) + 2 * p->shares_in_chunk;
 }
 
-/* The link writes at under half its speed into lines that a core still holds, and the caches of
- * many cores hold the whole ring. Letting go takes as long as copying, so it is for spare time. */
+/* On some hosts the link writes at under half its speed into lines that a core still holds, and the
+ * caches of many cores hold the whole ring. Letting go takes as long as copying, so it is for spare
+ * time, and for a ring whose long downloads have shown that it pays. */
 static bool should_let_go(const pipeline *p, size_t chunk) {
     return HM_PEEK(p->lets_go) && chunk + p->slots.count < p->cut.count && !host_is_behind(p);
 }
@@ -198,8 +199,7 @@ static hetmem_status run(pipeline *p, bool wait) {
 }
 
 /* Whether the first ring is better kept in the cache that the cores share depends on how much of it
- * the host has to spare. So both ways are timed. Beside another transfer, there is none to spare.
- */
+ * the host has to spare. So both ways are timed. A trial ends if a second transfer starts. */
 static hetmem_status run_as_trial(pipeline *p, hm_trials *trials) {
     bool untried = trials->rates[true] <= 0 || trials->rates[false] <= 0;
     bool explores = untried || ++trials->count % RETRY_PERIOD == 0;
@@ -209,9 +209,9 @@ static hetmem_status run_as_trial(pipeline *p, hm_trials *trials) {
     HM_TRY(run(p, true));
     double bytes = (double)hm_shape_bytes(p->stage->move.shape);
     double rate = bytes / (double)(hm_os_nanoseconds() - start);
-    /* Of two rates that are far apart, the lower had another cause, such as fresh pages. */
+    /* Of two rates of downloads that are far apart, the lower was into fresh pages. */
     double *kept = &trials->rates[cached];
-    if (p->trial && 2 * rate > *kept)
+    if (p->trial && (hm_stage_is_upload(p->stage) || 2 * rate > *kept))
         *kept = rate > 2 * *kept ? rate : (*kept + rate) / 2;
     return HETMEM_OK;
 }

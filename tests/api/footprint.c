@@ -82,6 +82,17 @@ TEST(arrays_can_fill_a_limit_to_the_last_byte, big, fresh) {
     }
 }
 
+TEST(arrays_of_half_the_size_fill_a_limit_that_released_ones_had_filled, fresh) {
+    hetmem_array *arrays[128];
+    CHECK_OK(hetmem_pool_set_limit(test_device, HETMEM_KIND_DEVICE, 64 * MIB));
+    for (size_t count = 64; count <= 128; count *= 2) {
+        for (size_t i = 0; i < count; i++)
+            arrays[i] = test_new_array(HETMEM_KIND_DEVICE, 1, 64 * MIB / count, NULL);
+        CHECK_EQ(test_stat(HETMEM_KIND_DEVICE, HETMEM_STAT_LIVE_BYTES), 64 * MIB);
+        release_all(arrays, count);
+    }
+}
+
 /* Sizes are spread evenly over `octaves` from 256 bytes. Gives how many creates were refused. */
 static size_t churn_under_limit(hetmem_stream *const streams[8], size_t steps, unsigned octaves) {
     enum { SLOTS = 2048 };

@@ -103,7 +103,7 @@ TEST(thousands_of_small_arrays_take_few_driver_allocations, fresh) {
     CHECK(driver_allocations_for_thousands(HETMEM_KIND_PINNED) < 250);
 #ifdef HETMEM_USE_CUDA
     CHECK(driver_allocations_for_thousands(HETMEM_KIND_DEVICE) < 250);
-#else
+#elif defined(HETMEM_USE_OPENCL)
     CHECK_EQ(driver_allocations_for_thousands(HETMEM_KIND_DEVICE), 5000);
 #endif
     CHECK_EQ(driver_allocations_for_thousands(HETMEM_KIND_DEVICE), 0);

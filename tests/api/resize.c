@@ -163,6 +163,22 @@ TEST(shrinking_to_fit_gives_back_what_a_resize_has_left, big, fresh) {
     CHECK_ARRAY_IS_ALL(array, 5);
 }
 
+TEST(shrinking_to_fit_passes_over_idle_memory_that_fits_no_better, fresh) {
+    for (size_t bytes = 8 * MIB; bytes <= 40 * MIB; bytes *= 5) {
+        HETMEM_SCOPED hetmem_array *array = test_new_array(HETMEM_KIND_DEVICE, 1, bytes, NULL);
+        hetmem_array *idle = test_new_array(HETMEM_KIND_DEVICE, 1, bytes, NULL);
+        hetmem_array_release(&idle);
+        CHECK_OK(hetmem_array_resize(&array, bytes / 2, NULL));
+        CHECK_OK(hetmem_array_shrink_to_fit(&array, NULL));
+        hetmem_array *moved = array;
+        CHECK_OK(hetmem_array_shrink_to_fit(&array, NULL));
+        CHECK(array == moved);
+        CHECK_OK(hetmem_pool_trim(test_device));
+        CHECK(bytes < 40 * MIB ||
+              test_stat(HETMEM_KIND_DEVICE, HETMEM_STAT_RESERVED_BYTES) < bytes * 3 / 4);
+    }
+}
+
 TEST(shrinking_to_fit_moves_only_an_array_with_room_that_no_other_holds) {
     HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
     FOR_EACH_KIND(kind) {
