@@ -38,6 +38,8 @@ const Fault faults[] = {
 #ifdef __x86_64__
     {__builtin_cpu_supports("avx512f") ? "" : pocl, "printf(*@(int16|float16|long8|double8))*", Excuse::all,
      "without AVX-512, printf garbles vectors of 64 bytes too"},
+    {__builtin_cpu_supports("avx512f") ? "" : "cpu-*", "shuffle*-> @(?(u)int16|float16|@(?(u)long|double)@(8|16))", Excuse::all,
+     "without AVX-512, PoCL 7's compiler can crash on a shuffle that gives 64 bytes or more"},
 #endif
 #ifdef __aarch64__
     {pocl, "convert_float[0-9]*(* for ?(u)long[0-9]*", Excuse::all,
@@ -47,6 +49,7 @@ const Fault faults[] = {
     {intel, "mad_sat(* for @(int|uint)[0-9]*", Excuse::all, "mad_sat of int vectors saturates what fits"},
     {intel, "@(clamp|step|normalize)(*", Excuse::edges,
      "clamp and step are wrong for NaN, and normalize for a vector of zeros"},
+    {intel, "half_exp2(*", Excuse::edges, "on some processors, half_exp2(0) is below 1"},
     {intel, "lgamma_r(*", Excuse::all, "lgamma_r gives a sign at its poles"},
     {intel, "remquo(*", Excuse::all, "remquo gives more than 7 bits of the quotient"},
     {intel, "shuffle(* for @(long|ulong|double)*", Excuse::all, "shuffle of 64-bit components mixes their halves"},
