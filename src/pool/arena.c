@@ -131,14 +131,14 @@ static size_t snug(size_t size) {
 }
 
 /* A block keeps its whole slab from going back to the driver. So a trim leaves no more than twice
- * what such blocks hold, and where memory is scarce, so that a later request would pay, far less.
- */
+ * what such blocks hold, and far less where a later request would pay for it. */
 static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
     if (pool->unpooled)
         return 0;
-    if (pool->unsplit && size <= HM_LARGEST_MEDIUM)
-        return limit != SIZE_MAX || HM_PEEK(pool->reserved) > pool->supply / 2 ? snug(size)
-                                                                               : 2 * size;
+    if (pool->unsplit) {
+        bool scarce = limit != SIZE_MAX || HM_PEEK(pool->reserved) > pool->supply / 2;
+        return scarce ? snug(size) : 2 * size;
+    }
     size_t cap = size > HM_LARGEST_MEDIUM ? 2 * size : SIZE_MAX;
     return hm_min(cap, hm_max(snug(size), limit / HM_SLABS_IN_LIMIT));
 }

@@ -123,6 +123,19 @@ TEST(an_unsplit_pool_leaves_each_arena_its_spare_slabs_while_it_is_thrifty, fres
     hm_validate(test_device);
 }
 
+TEST(an_unsplit_pool_on_a_half_full_device_passes_over_slabs_that_fit_loosely, fresh) {
+    hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
+    pool->unsplit = true;
+    HETMEM_SCOPED hetmem_array *array = new_bytes(36 * MIB, NULL);
+    hetmem_array_release(&array);
+    array = new_bytes(20 * MIB, NULL);
+    CHECK_EQ(driver_allocations(), 1);
+    hetmem_array_release(&array);
+    pool->supply = 64 * MIB;
+    array = new_bytes(20 * MIB, NULL);
+    CHECK_EQ(driver_allocations(), 2);
+}
+
 TEST(a_trim_frees_the_records_of_slabs_once_none_is_left, fresh) {
     hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
     HETMEM_SCOPED hetmem_array *held = new_bytes(100, NULL);

@@ -20,6 +20,12 @@ struct Fault {
 const char pocl[] = "@(pthread|basic|cpu)?(-*)", intel[] = TEST_INTEL, rusticl[] = "llvmpipe*",
            oclgrind[] = "Oclgrind*", nvidia[] = "NVIDIA*";
 
+#ifdef __x86_64__
+const char *without_avx512(const char *device) noexcept {
+    return __builtin_cpu_supports("avx512f") ? "" : device;
+}
+#endif
+
 // clang-format off
 const Fault faults[] = {
     {pocl, "@(fmod|remainder|remquo)(* for double[0-9]*", Excuse::all,
@@ -36,9 +42,9 @@ const Fault faults[] = {
     {pocl, "printf(*@(long16|double16|double))*", Excuse::all,
      "printf rounds a double to a float, and garbles vectors of 128 bytes"},
 #ifdef __x86_64__
-    {__builtin_cpu_supports("avx512f") ? "" : pocl, "printf(*@(int16|float16|long8|double8))*", Excuse::all,
+    {without_avx512(pocl), "printf(*@(int16|float16|long8|double8))*", Excuse::all,
      "without AVX-512, printf garbles vectors of 64 bytes too"},
-    {__builtin_cpu_supports("avx512f") ? "" : "cpu-*", "shuffle*-> @(?(u)int16|float16|@(?(u)long|double)@(8|16))", Excuse::all,
+    {without_avx512("cpu-*"), "shuffle*-> @(?(u)int16|float16|@(?(u)long|double)@(8|16))", Excuse::all,
      "without AVX-512, PoCL 7's compiler can crash on a shuffle that gives 64 bytes or more"},
 #endif
 #ifdef __aarch64__
