@@ -72,10 +72,12 @@ static bool would_rather_grow(const hm_pool *pool, const hm_request *request) {
                hm_min(thrifty_bound(HM_PEEK(pool->recent_peak)), ceiling(pool, AT_ONCE) / 2);
 }
 
-static hm_slab *steal_slab(const hm_arena *taker, const hm_request *request) {
-    const hm_pool *pool = taker->pool;
+/* The arenas take turns. One that was always asked first would have nothing to spare, and its own
+ * threads would come here for every few arrays. */
+static hm_slab *steal_slab(hm_pool *pool, const hm_request *request) {
     for (size_t i = 0; i < pool->arena_count; i++) {
-        hm_arena *arena = pool->arenas[i];
+        pool->last_asked = (pool->last_asked + 1) % pool->arena_count;
+        hm_arena *arena = pool->arenas[pool->last_asked];
         hm_spin(&arena->lock, HM_ARENA);
         hm_range *range = hm_store_find_whole(&arena->settled, request);
         if (range) {
@@ -138,7 +140,7 @@ static hetmem_status take_or_grow(hm_block **out, hm_pool *pool, const hm_reques
     *out = hm_arena_serve(arena, request);
     if (*out || (*out = hm_arena_serve_by_merging(arena, request)))
         return HETMEM_OK;
-    hm_slab *slab = would_rather_grow(pool, request) ? NULL : steal_slab(arena, request);
+    hm_slab *slab = would_rather_grow(pool, request) ? NULL : steal_slab(pool, request);
     if (!slab)
         HM_TRY(new_slab(&slab, arena, request, how));
     hm_slab_move(slab, arena);

@@ -22,7 +22,8 @@ typedef struct hm_pool {
     atomic_size_t limit, idle_limit;
 
     _Alignas(HM_CACHE_LINE) hm_mutex growth;
-    size_t moves; /* of streams, out of the first arena */
+    size_t moves;      /* of streams, out of the first arena */
+    size_t last_asked; /* the arena, for an idle slab */
     struct {
         size_t least, most;
     } regrets[HM_REGRETS]; /* requests that would show a slab to have been freed too soon */

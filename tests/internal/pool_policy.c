@@ -123,6 +123,34 @@ TEST(an_unsplit_pool_leaves_each_arena_its_spare_slabs_while_it_is_thrifty, fres
     hm_validate(test_device);
 }
 
+TEST(arenas_take_turns_to_give_up_their_idle_slabs, fresh) {
+    enum { GIVERS = 3, SLABS = 4 };
+    hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
+    const size_t bytes = 18 * MIB; /* a slab each, and passed on however thrifty the pool is */
+    hetmem_stream *streams[GIVERS + 1];
+    hetmem_array *arrays[GIVERS + 1][SLABS] = {0};
+    for (size_t s = 0; s <= GIVERS; s++) {
+        streams[s] = test_new_stream();
+        HETMEM_SCOPED hetmem_array *seated = new_bytes(100, streams[s]);
+        collide_until_it_moves(pool, streams[s]);
+        for (size_t i = 0; s < GIVERS && i < SLABS; i++)
+            arrays[s][i] = new_bytes(bytes, streams[s]);
+    }
+    for (size_t s = 0; s < GIVERS; s++)
+        for (size_t i = 0; i < SLABS; i++)
+            hetmem_array_release(&arrays[s][i]);
+    size_t before = driver_allocations();
+    for (size_t i = 0; i < SLABS; i++)
+        arrays[GIVERS][i] = new_bytes(bytes, streams[GIVERS]);
+    CHECK_EQ(driver_allocations(), before);
+    for (size_t s = 0; s < GIVERS; s++)
+        CHECK(hm_account_of(pool, streams[s])->arena->slab_bytes[HM_HUGE] >= bytes);
+    for (size_t i = 0; i < SLABS; i++)
+        hetmem_array_release(&arrays[GIVERS][i]);
+    for (size_t s = 0; s <= GIVERS; s++)
+        hetmem_stream_release(&streams[s]);
+}
+
 TEST(an_unsplit_pool_on_a_half_full_device_passes_over_slabs_that_fit_loosely, fresh) {
     hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
     pool->unsplit = true;
