@@ -16,18 +16,26 @@ static HM_INLINE hetmem_array *new_root(hm_block *block, hetmem_layout layout, s
     return &allocation->root;
 }
 
-/* With `room`, the block can be resized to that many bytes, if that is easily done. */
+/* With more `room` than `bytes`, the block can be resized to that, if it is easily done. With just
+ * as much, it has little to spare. */
+static hetmem_status take_block(hm_block **out, hetmem_space space, size_t bytes, size_t alignment,
+                                size_t room) {
+    hm_pool *pool = &space.device->pools[space.kind];
+    if (!bytes)
+        return hm_pool_wrap(out, pool, space.stream, NULL, (hm_callback){0});
+    if (room == bytes)
+        return hm_pool_take_snug(out, pool, space.stream, bytes);
+    *out = room > bytes ? hm_pool_take_roomy(pool, space.stream, bytes, room) : NULL;
+    return *out ? HETMEM_OK : hm_pool_take(out, pool, space.stream, bytes, alignment);
+}
+
 static hetmem_status make(hetmem_array **out, hetmem_space space, hetmem_layout layout,
                           size_t pad_to, size_t alignment, size_t room) {
     HM_TRY(hm_space_complete(&space));
     size_t bytes = 0;
     HM_TRY(hm_layout_plan(&bytes, &layout, pad_to, space.stream->context->info.alignment));
-    hm_pool *pool = &space.device->pools[space.kind];
-    hm_block *block =
-        bytes && room >= bytes ? hm_pool_take_roomy(pool, space.stream, bytes, room) : NULL;
-    if (!block)
-        HM_TRY(bytes ? hm_pool_take(&block, pool, space.stream, bytes, alignment)
-                     : hm_pool_wrap(&block, pool, space.stream, NULL, (hm_callback){0}));
+    hm_block *block = NULL;
+    HM_TRY(take_block(&block, space, bytes, alignment, room));
     hetmem_status status = bytes ? hm_debug_begin(block) : HETMEM_OK;
     if (status != HETMEM_OK) {
         hm_pool_give(block);

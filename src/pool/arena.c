@@ -125,18 +125,23 @@ hm_block *hm_arena_serve(hm_arena *arena, const hm_request *request) {
     return serve(arena, request);
 }
 
+static inline size_t size_for(const hm_pool *pool, size_t bytes) {
+    return hm_align(bytes + 2 * pool->guard, pool->granule);
+}
+
 /* The most that a block of this size can take, and still be said to fit. */
 static size_t snug(size_t size) {
     return size + size / 8;
 }
 
 /* A block keeps its whole slab from going back to the driver. So a trim leaves no more than twice
- * what such blocks hold, and far less where a later request would pay for it. */
+ * what such blocks hold, and far less where a later request would pay for it. Loose fits in the
+ * first quarter of a limit waste an eighth of it at most. */
 static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
     if (pool->unpooled)
         return 0;
     if (pool->unsplit) {
-        bool scarce = limit != SIZE_MAX || HM_PEEK(pool->reserved) > pool->supply / 2;
+        bool scarce = HM_PEEK(pool->reserved) > hm_min(limit / 4, pool->supply / 2);
         return scarce ? snug(size) : 2 * size;
     }
     size_t cap = size > HM_LARGEST_MEDIUM ? 2 * size : SIZE_MAX;
@@ -146,7 +151,7 @@ static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
 /* A block that will be kept fills its bin, and so does a slab that cannot be cut to fit another. */
 static HM_INLINE hm_request request_for(const hm_pool *pool, hetmem_stream *home, size_t bytes,
                                         size_t room) {
-    size_t size = hm_align(room + 2 * pool->guard, pool->granule);
+    size_t size = size_for(pool, room);
     hm_request request = {home, bytes, size, SIZE_MAX, hm_size_class(size), NULL};
     size_t limit = HM_PEEK(pool->limit);
     if (HM_UNLIKELY(pool->unsplit || request.size_class == HM_HUGE || limit != SIZE_MAX))
@@ -238,10 +243,17 @@ hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, s
     if (room > pool->largest || pool->exact)
         return NULL;
     hm_request request = request_for(pool, home, bytes, room);
-    if (room == bytes && (pool->unsplit || request.size_class == HM_HUGE))
-        request.largest_slab = snug(hm_align(bytes, pool->granule));
     hm_block *block = serve_if_seated(pool, &request);
     return block ? block : hm_pool_grow_at_once(pool, &request);
+}
+
+hetmem_status hm_pool_take_snug(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes) {
+    if (bytes > pool->largest)
+        return hm_pool_refuse_size(pool, bytes);
+    hm_request request = request_for(pool, home, bytes, bytes);
+    if (pool->unsplit || request.size_class == HM_HUGE)
+        request.largest_slab = hm_min(request.largest_slab, snug(size_for(pool, bytes)));
+    return hm_pool_serve(out, pool, &request);
 }
 
 /* ---- Resizing ---- */
@@ -261,9 +273,7 @@ bool hm_pool_resize(hm_block *block, size_t bytes) {
 }
 
 bool hm_pool_has_slack(const hm_block *block) {
-    const hm_pool *pool = hm_block_slab(block)->pool;
-    size_t needed = hm_align(block->bytes + 2 * pool->guard, pool->granule);
-    return block->range.size > snug(needed);
+    return block->range.size > snug(size_for(hm_block_slab(block)->pool, block->bytes));
 }
 
 /* ---- Giving ---- */

@@ -158,7 +158,7 @@ hetmem_status hm_backlog_await(hm_pool *pool);
 /* ---- growth.c, wrapped.c and figures.c ---- */
 
 hetmem_status hm_pool_grow_and_take(hm_block **out, hm_pool *pool, const hm_request *request);
-/* The same, with no wait and no last resort; or NULL. */
+/* The same, or NULL where that would wait or go to a last resort. */
 hm_block *hm_pool_grow_at_once(hm_pool *pool, const hm_request *request);
 void hm_pool_end_wrapped(hm_block *block);
 void hm_pool_note_peak(hm_pool *pool);
@@ -181,7 +181,8 @@ HM_COLD void hm_pool_note_collision(hm_account *account);
 /* The arena for the stream's new blocks. */
 hetmem_status hm_pool_seat(hm_arena **out, hm_pool *pool, hetmem_stream *stream);
 /* Frees idle slabs, those idle longest first, until `bytes` have gone or none is left. If that is
- * only for thrift, `instead` is the request that the room is for. */
+ * only for thrift, `instead` is the request that the room is for, and it stops after HM_BUDGET
+ * slabs of up to HM_LARGEST_SMALL. */
 void hm_pool_give_back(hm_pool *pool, size_t bytes, hm_effort effort, const hm_request *instead);
 /* Whether a slab that went for thrift should have stayed for this request. */
 bool hm_pool_regrets(const hm_pool *pool, const hm_request *request);

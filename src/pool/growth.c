@@ -101,6 +101,9 @@ static bool make_room(hm_pool *pool, const hm_request *request, size_t bytes, at
     if (how == GLANCING && surplus && hm_backlog_is_moving(pool))
         return false;
     hm_pool_give_back(pool, hm_min(surplus, bytes), HM_IN_BUDGET, request);
+    /* That may have stopped short, which will do only within the generous bound. */
+    surplus = excess(HM_PEEK(pool->reserved) + bytes, generous);
+    hm_pool_give_back(pool, hm_min(surplus, bytes), HM_IN_BUDGET, NULL);
     /* Where each task has a new stream, no stream lives to reuse what the pool grows by for it. */
     atomic_bool *lasts = &hm_account_of(pool, request->home)->lasts;
     if (how == PATIENT || request->home->built_in)
@@ -193,7 +196,10 @@ static hm_block *borrow(hm_pool *pool, hm_request request) {
 
 hm_block *hm_pool_grow_at_once(hm_pool *pool, const hm_request *request) {
     hm_block *block = NULL;
-    return try_to_take(&block, pool, request, AT_ONCE) == HETMEM_OK ? block : NULL;
+    hm_lock(&pool->growth, HM_GROWTH);
+    hetmem_status status = take_or_grow(&block, pool, request, WARY);
+    hm_unlock(&pool->growth, HM_GROWTH);
+    return status == HETMEM_OK ? block : NULL;
 }
 
 hetmem_status hm_pool_grow_and_take(hm_block **out, hm_pool *pool, const hm_request *request) {

@@ -91,9 +91,10 @@ bool hm_pool_regrets(const hm_pool *pool, const hm_request *request) {
     return false;
 }
 
-/* Gives the bytes that are still to go. */
-static size_t free_idle_slabs(hm_arena *arena, size_t bytes, const hm_request *instead) {
-    while (bytes) {
+/* Gives the bytes that are still to go. It stops when `*small_slabs` is used up. */
+static size_t free_idle_slabs(hm_arena *arena, size_t bytes, size_t *small_slabs,
+                              const hm_request *instead) {
+    while (bytes && *small_slabs) {
         hm_spin(&arena->lock, HM_ARENA);
         hm_slab *slab = arena->idle;
         if (!slab) {
@@ -102,6 +103,7 @@ static size_t free_idle_slabs(hm_arena *arena, size_t bytes, const hm_request *i
         }
         hm_slab_detach(slab);
         bytes -= hm_min(bytes, slab->memory.bytes);
+        *small_slabs -= slab->memory.bytes <= HM_LARGEST_SMALL;
         if (instead)
             expect_regret(arena->pool, slab, instead);
         hm_slab_destroy(slab);
@@ -111,12 +113,13 @@ static size_t free_idle_slabs(hm_arena *arena, size_t bytes, const hm_request *i
 
 void hm_pool_give_back(hm_pool *pool, size_t bytes, hm_effort effort, const hm_request *instead) {
     HM_ASSERT(hm_holds(HM_GROWTH));
+    size_t small_slabs = instead ? HM_BUDGET : SIZE_MAX;
     for (size_t i = 0; i < pool->arena_count; i++)
-        bytes = free_idle_slabs(pool->arenas[i], bytes, instead);
+        bytes = free_idle_slabs(pool->arenas[i], bytes, &small_slabs, instead);
     size_t budget = effort == HM_IN_BUDGET ? HM_BUDGET : SIZE_MAX;
-    for (size_t i = 0; i < pool->arena_count && bytes; i++) {
+    for (size_t i = 0; i < pool->arena_count && bytes && small_slabs; i++) {
         budget -= hm_arena_merge_kept(pool->arenas[i], NULL, 0, &(unsigned){HM_QUICK_BINS}, budget);
-        bytes = free_idle_slabs(pool->arenas[i], bytes, instead);
+        bytes = free_idle_slabs(pool->arenas[i], bytes, &small_slabs, instead);
     }
 }
 

@@ -52,9 +52,10 @@ hm_block *hm_pool_take_ready(hm_pool *pool, hetmem_stream *home, size_t bytes);
 /* A live block, if one can be had at all. `alignment`, for its address, is a power of two. */
 hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,
                            size_t alignment);
-/* A live block that could be resized to `room`, or NULL if that would take a wait. With no room
- * beyond `bytes`, it does not take a slab that it would have to itself and fits loosely. */
+/* A live block that could be resized to `room`, or NULL if that would take a wait. */
 hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, size_t room);
+/* hm_pool_take(), but not of a slab that the block would have to itself and fit loosely. */
+hetmem_status hm_pool_take_snug(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes);
 /* hm_pool_take() for a texture of `bytes`. Its slab's memory is the backend's texture. */
 hetmem_status hm_pool_take_texture(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,
                                    const hm_form *form);

@@ -164,6 +164,17 @@ TEST(an_unsplit_pool_on_a_half_full_device_passes_over_slabs_that_fit_loosely, f
     CHECK_EQ(driver_allocations(), 2);
 }
 
+TEST(and_so_it_does_past_a_quarter_of_its_limit_but_not_before, fresh) {
+    test_device->pools[HETMEM_KIND_DEVICE].unsplit = true;
+    HETMEM_SCOPED hetmem_array *array = new_bytes(36 * MIB, NULL);
+    for (size_t limit = 144; limit >= 143; limit--) {
+        hetmem_array_release(&array);
+        CHECK_OK(hetmem_pool_set_limit(test_device, HETMEM_KIND_DEVICE, limit * MIB));
+        array = new_bytes(20 * MIB, NULL);
+        CHECK_EQ(driver_allocations(), limit == 144 ? 1 : 2);
+    }
+}
+
 TEST(a_trim_frees_the_records_of_slabs_once_none_is_left, fresh) {
     hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
     HETMEM_SCOPED hetmem_array *held = new_bytes(100, NULL);
@@ -204,6 +215,29 @@ TEST(a_new_stream_waits_only_briefly_for_the_backlog_of_another, fresh, big) {
     HETMEM_SCOPED hetmem_array *array = new_bytes(MIB, stream);
     CHECK(hm_account_of(pool, stream)->lasts && !hm_account_of(pool, busy)->stalled_at);
     CHECK_EQ(commands_left(busy), 17);
+}
+
+/* Each round takes a slab for an array that moves, and leaves it with work on the stuck stream. */
+static void check_that_moving_arrays_wait_at_the_bound(size_t from, size_t to) {
+    HETMEM_SCOPED hetmem_stream *busy = stuck(test_new_stream());
+    hm_pool *pool = &test_device->pools[HETMEM_KIND_DEVICE];
+    while (pool->reserved <= 2 * pool->peak_live + 256 * MIB) {
+        HETMEM_SCOPED hetmem_array *array = new_bytes(from, NULL);
+        CHECK_OK(hetmem_array_resize(&array, to, NULL));
+        if (to < from)
+            CHECK_OK(hetmem_array_shrink_to_fit(&array, NULL));
+        CHECK_OK(hm_array_native(&(void *){NULL}, array, busy));
+        write_unseen(busy, hm_block_address(array->block));
+    }
+    CHECK(hm_account_of(pool, busy)->stalled_at);
+}
+
+TEST(a_resize_that_would_leave_room_waits_for_the_backlog_as_a_create_does, fresh, big) {
+    check_that_moving_arrays_wait_at_the_bound(20 * MIB, 23 * MIB);
+}
+
+TEST(and_so_does_shrinking_to_fit, fresh, big) {
+    check_that_moving_arrays_wait_at_the_bound(48 * MIB, 20 * MIB);
 }
 
 TEST(where_slabs_stay_whole_recurring_sizes_find_theirs_again, fresh) {

@@ -1,6 +1,7 @@
 /* What the pool holds, and how often it goes to the driver, at sizes that need a large card. The
  * memory is never touched. */
 #include "array/array.h"
+#include "pool/arena.h"
 #include "sim/sim.h"
 #include "support/test.h"
 
@@ -86,6 +87,26 @@ TEST_WITHOUT_DEVICE(a_program_with_unlike_phases_soon_asks_nothing_of_the_driver
         CHECK_EQ(STAT(DRIVER_ALLOCATIONS), warm);
         CHECK_OK(hetmem_pool_trim(test_device));
     }
+}
+
+/* Of `count` idle slabs of `bytes` each, how many one create of 256 MiB frees. */
+static size_t slabs_freed_for_a_large_array(size_t count, size_t bytes) {
+    static hetmem_array *arrays[20000];
+    for (size_t i = 0; i < count; i++)
+        refill(&arrays[i], bytes, NULL);
+    release_all(arrays, count);
+    refill(&arrays[0], 256 * MIB, NULL);
+    size_t freed = count - (STAT(RESERVED_BYTES) - 256 * MIB) / bytes;
+    release_all(arrays, 1);
+    CHECK_OK(hetmem_pool_trim(test_device));
+    return freed;
+}
+
+TEST_WITHOUT_DEVICE(one_create_frees_only_so_many_small_slabs_for_thrift, big) {
+    open_card(80 * GIB);
+    test_device->pools[HETMEM_KIND_DEVICE].unsplit = true;
+    CHECK_EQ(slabs_freed_for_a_large_array(20000, 16 * KIB), HM_BUDGET);
+    CHECK(slabs_freed_for_a_large_array(2000, 136 * KIB) > HM_BUDGET);
 }
 
 /* The simulator bounds each allocation by the card, but not their sum. */
