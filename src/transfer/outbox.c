@@ -117,9 +117,10 @@ static hetmem_status post(const parcel *p, hm_operation *op, hm_transfer transfe
     hm_move_simplify(&move);
     hetmem_status status = send(p, op, move);
     hm_operand_note(op, transfer.dst.block);
-    /* Small uploads share a page, which gets its event when it is full. */
+    /* An event at the last page covers them all. Small uploads share a page, which gets its event
+     * when it is full. */
     for (size_t i = 0; i < p->slots.count; i++)
-        hm_operation_note(op, &p->pages[i]->history, p->slots.count > 1 && !i);
+        hm_operation_note(op, &p->pages[i]->history, i && i + 1 == p->slots.count);
     return hm_operation_end(op, status);
 }
 

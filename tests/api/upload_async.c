@@ -89,6 +89,21 @@ TEST(what_does_not_fit_waits_and_a_trim_frees_the_pages, threads, big, fresh) {
     free(host);
 }
 
+TEST(later_work_does_not_keep_the_pages_of_a_finished_upload, threads, big, fresh) {
+    const size_t bytes = 40 * MIB;
+    HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
+    HETMEM_SCOPED hetmem_array *array = test_new_array(HETMEM_KIND_DEVICE, 1, bytes, NULL);
+    unsigned char *host = test_random_bytes(bytes + 1, 1);
+    CHECK_OK(hetmem_upload_async(array, host, bytes, stream));
+    CHECK_OK(hetmem_download(&(char){0}, array, 1, stream));
+    test_hold *hold = test_hold_stream(stream, TEST_HOLD_UNTIL_ENDED);
+    CHECK_OK(hetmem_upload_async(array, host + 1, bytes, stream));
+    CHECK(test_still_held(hold));
+    test_end_hold(&hold);
+    CHECK_ARRAY(array, host + 1);
+    free(host);
+}
+
 TEST(a_loop_that_keeps_up_reuses_one_page, fresh) {
     HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
     canvas on = canvas_new(test_space(HETMEM_KIND_DEVICE), 200 * KIB);
