@@ -16,8 +16,8 @@ static HM_INLINE hetmem_array *new_root(hm_block *block, hetmem_layout layout, s
     return &allocation->root;
 }
 
-/* With more `room` than `bytes`, the block can be resized to that, if it is easily done. With just
- * as much, it has little to spare. */
+/* With more `room` than `bytes`, the block can be resized to that, if memory allows. With just as
+ * much, it has little to spare. */
 static hetmem_status take_block(hm_block **out, hetmem_space space, size_t bytes, size_t alignment,
                                 size_t room) {
     hm_pool *pool = &space.device->pools[space.kind];

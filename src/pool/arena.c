@@ -136,12 +136,12 @@ static size_t snug(size_t size) {
 
 /* A block keeps its whole slab from going back to the driver. So a trim leaves no more than twice
  * what such blocks hold, and far less where a later request would pay for it. Loose fits in the
- * first quarter of a limit waste an eighth of it at most. */
+ * first sixteenth of a limit waste less of it than snug ones may. */
 static size_t largest_slab_for(const hm_pool *pool, size_t size, size_t limit) {
     if (pool->unpooled)
         return 0;
     if (pool->unsplit) {
-        bool scarce = HM_PEEK(pool->reserved) > hm_min(limit / 4, pool->supply / 2);
+        bool scarce = HM_PEEK(pool->reserved) > hm_min(limit / 16, pool->supply / 2);
         return scarce ? snug(size) : 2 * size;
     }
     size_t cap = size > HM_LARGEST_MEDIUM ? 2 * size : SIZE_MAX;
@@ -244,7 +244,7 @@ hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, s
         return NULL;
     hm_request request = request_for(pool, home, bytes, room);
     hm_block *block = serve_if_seated(pool, &request);
-    return block ? block : hm_pool_grow_at_once(pool, &request);
+    return block ? block : hm_pool_try_to_grow(pool, &request);
 }
 
 hetmem_status hm_pool_take_snug(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes) {

@@ -158,8 +158,8 @@ hetmem_status hm_backlog_await(hm_pool *pool);
 /* ---- growth.c, wrapped.c and figures.c ---- */
 
 hetmem_status hm_pool_grow_and_take(hm_block **out, hm_pool *pool, const hm_request *request);
-/* The same, or NULL where that would wait or go to a last resort. */
-hm_block *hm_pool_grow_at_once(hm_pool *pool, const hm_request *request);
+/* The same, with no last resort; or NULL. */
+hm_block *hm_pool_try_to_grow(hm_pool *pool, const hm_request *request);
 void hm_pool_end_wrapped(hm_block *block);
 void hm_pool_note_peak(hm_pool *pool);
 /* Adds the pool's state and largest holders to the cause of a refusal, and gives NO_MEMORY. */

@@ -93,7 +93,7 @@ static hm_slab *steal_slab(hm_pool *pool, const hm_request *request) {
 /* Gives idle slabs back, if a new one of `bytes` would take the pool past its bounds. Gives false
  * if it is better to wait for the backlog. */
 static bool make_room(hm_pool *pool, const hm_request *request, size_t bytes, attempt how) {
-    size_t live = hm_pool_stat(pool, HETMEM_STAT_LIVE_BYTES) + request->size;
+    size_t live = hm_pool_stat(pool, HETMEM_STAT_LIVE_BYTES) + request->bytes;
     size_t thrifty = hm_max(thrifty_bound(hm_max(HM_PEEK(pool->recent_peak), live)), NEGLIGIBLE);
     size_t generous = generous_bound(hm_max(HM_PEEK(pool->peak_live), live));
     size_t bound = hm_pool_regrets(pool, request) ? generous : thrifty;
@@ -194,12 +194,11 @@ static hm_block *borrow(hm_pool *pool, hm_request request) {
     return NULL;
 }
 
-hm_block *hm_pool_grow_at_once(hm_pool *pool, const hm_request *request) {
+hm_block *hm_pool_try_to_grow(hm_pool *pool, const hm_request *request) {
     hm_block *block = NULL;
-    hm_lock(&pool->growth, HM_GROWTH);
-    hetmem_status status = take_or_grow(&block, pool, request, WARY);
-    hm_unlock(&pool->growth, HM_GROWTH);
-    return status == HETMEM_OK ? block : NULL;
+    if (request->size <= HM_PEEK(pool->limit))
+        (void)try_to_take(&block, pool, request, GLANCING);
+    return block;
 }
 
 hetmem_status hm_pool_grow_and_take(hm_block **out, hm_pool *pool, const hm_request *request) {

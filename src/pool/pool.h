@@ -52,7 +52,7 @@ hm_block *hm_pool_take_ready(hm_pool *pool, hetmem_stream *home, size_t bytes);
 /* A live block, if one can be had at all. `alignment`, for its address, is a power of two. */
 hetmem_status hm_pool_take(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes,
                            size_t alignment);
-/* A live block that could be resized to `room`, or NULL if that would take a wait. */
+/* A live block that could be resized to `room`, or NULL if memory is too short for that. */
 hm_block *hm_pool_take_roomy(hm_pool *pool, hetmem_stream *home, size_t bytes, size_t room);
 /* hm_pool_take(), but not of a slab that the block would have to itself and fit loosely. */
 hetmem_status hm_pool_take_snug(hm_block **out, hm_pool *pool, hetmem_stream *home, size_t bytes);

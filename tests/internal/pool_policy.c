@@ -164,14 +164,14 @@ TEST(an_unsplit_pool_on_a_half_full_device_passes_over_slabs_that_fit_loosely, f
     CHECK_EQ(driver_allocations(), 2);
 }
 
-TEST(and_so_it_does_past_a_quarter_of_its_limit_but_not_before, fresh) {
+TEST(and_so_it_does_past_a_sixteenth_of_its_limit_but_not_before, fresh) {
     test_device->pools[HETMEM_KIND_DEVICE].unsplit = true;
     HETMEM_SCOPED hetmem_array *array = new_bytes(36 * MIB, NULL);
-    for (size_t limit = 144; limit >= 143; limit--) {
+    for (size_t limit = 576; limit >= 575; limit--) {
         hetmem_array_release(&array);
         CHECK_OK(hetmem_pool_set_limit(test_device, HETMEM_KIND_DEVICE, limit * MIB));
         array = new_bytes(20 * MIB, NULL);
-        CHECK_EQ(driver_allocations(), limit == 144 ? 1 : 2);
+        CHECK_EQ(driver_allocations(), limit == 576 ? 1 : 2);
     }
 }
 
@@ -226,6 +226,8 @@ static void check_that_moving_arrays_wait_at_the_bound(size_t from, size_t to) {
         CHECK_OK(hetmem_array_resize(&array, to, NULL));
         if (to < from)
             CHECK_OK(hetmem_array_shrink_to_fit(&array, NULL));
+        else
+            CHECK(array->block->range.size >= from + from / 4);
         CHECK_OK(hm_array_native(&(void *){NULL}, array, busy));
         write_unseen(busy, hm_block_address(array->block));
     }
