@@ -15,7 +15,9 @@ static hetmem_status try_group(const hetmem_kernel *kernel, size_t size) {
             arguments[i].local.bytes = 1;
     }
     hm_run run = {{.rank = 1, .ragged = true}, {1, 1, 1}, {size, 1, 1}, 0, arguments};
-    return hm_backend_run(hm_internal_stream(kernel->context), kernel->raw, &run);
+    hm_operation op;
+    HM_TRY(hm_operation_begin(&op, kernel->context->internal_stream, NULL, false));
+    return hm_operation_end(&op, hm_backend_run(hm_operation_raw(&op), kernel->raw, &run));
 }
 
 size_t hm_largest_group(hetmem_kernel *kernel) {

@@ -115,6 +115,17 @@ static sim_stream *simulated(hetmem_stream *stream) {
     return hm_timeline_expose(&stream->timeline);
 }
 
+TEST(a_trial_launch_is_among_the_work_that_exit_waits_for, fresh) {
+    sim.promised_group = sim.group / 2;
+    hm_context *context = &test_device->link.context;
+    sim_stream *internal = hm_internal_stream(context)->handle;
+    internal->eagerness = 0;
+    HETMEM_SCOPED hetmem_kernel *kernel = new_kernel(plain);
+    CHECK(hetmem_kernel_largest_group(kernel) > sim.promised_group && internal->first);
+    CHECK(hm_streams_finish(context, UINT64_MAX, false) && !internal->first);
+    sim.promised_group = 0;
+}
+
 TEST(code_stays_until_its_launches_are_over_and_goes_at_a_build_or_trim) {
     HETMEM_SCOPED hetmem_stream *stream = test_new_stream();
     hetmem_kernel *kernel = new_kernel(plain);
