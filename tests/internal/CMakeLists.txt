@@ -42,7 +42,9 @@ hetmem_add_test(simulated_launch SOURCES simulated_launch.c LIBRARIES ${on_simul
 hetmem_add_test(simulated_textures SOURCES simulated_textures.c LIBRARIES ${on_simulator} LABELS host NO_HETMEM)
 hetmem_add_test(simulated_exit SOURCES simulated_exit.c ../api/helpers/child.c
   LIBRARIES ${on_simulator} LABELS host NO_HETMEM)
-hetmem_add_test(pool_policy SOURCES pool_policy.c LIBRARIES ${on_simulator} fault_injection LABELS host NO_HETMEM)
+foreach(name pool_policy pool_backlog simulated_waits simulated_ring)
+  hetmem_add_test(${name} SOURCES ${name}.c LIBRARIES ${on_simulator} fault_injection LABELS host NO_HETMEM)
+endforeach()
 hetmem_add_test(simulated_footprint SOURCES simulated_footprint.c LIBRARIES ${on_simulator} LABELS host NO_HETMEM)
 hetmem_add_test(simulated_work SOURCES work.c LIBRARIES ${on_simulator} LABELS host NO_HETMEM)
 hetmem_add_test(work SOURCES work.c LIBRARIES ${on_driver} LABELS threads NO_HETMEM)
