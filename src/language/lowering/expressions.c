@@ -140,6 +140,14 @@ static hm_node *lower_statement_expression(hm_lowering *l, const hm_node *node) 
 
 /* ---- Calls and parts ---- */
 
+/* A call copies a record anyway. If it copies one straight from memory that is not private, the
+ * compiler of NVIDIA's OpenCL can loop for ever, in drivers before version 590. */
+static hm_node *as_argument(hm_lowering *l, hm_node *value) {
+    bool is_shared_record =
+        value->type->kind == HM_RECORD && value->type->qualifiers.space != HM_PRIVATE;
+    return is_shared_record ? hm_spill(l, value) : value;
+}
+
 static hm_node *lower_call(hm_lowering *l, const hm_node *node) {
     const hm_function *callee = node->symbol->function;
     hm_node **arguments = hm_unit_new(l->unit, node->count * sizeof(hm_node *));
@@ -147,7 +155,7 @@ static hm_node *lower_call(hm_lowering *l, const hm_node *node) {
     hm_node *call = hm_new_call(l, node->token, hm_printed_name(l->unit, node->symbol), node->type);
     hm_add_hidden_arguments(l, call, callee);
     for (size_t i = 0; i < node->count; i++)
-        hm_add_item(l->unit, call, arguments[i]);
+        hm_add_item(l->unit, call, as_argument(l, arguments[i]));
     /* Any further parameters point to variables that the launch gives, and the caller has them too.
      */
     const hm_type *type = node->symbol->type;
