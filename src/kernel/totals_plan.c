@@ -31,6 +31,9 @@ enum {
     /* It has copies of them within this much, up to one for each bank of `local` memory. */
     MOST_COPIED_BIN_BYTES = 16 * HM_KIB,
     MOST_COPIES = 32,
+    /* A histogram that does not fit has a cache of so many slots for each thread, up to a limit. */
+    CACHE_SLOTS_PER_THREAD = 4,
+    MOST_CACHE_SLOTS = 1024,
     /* A group gets this many items for each of its local bins, to pay for adding them up. */
     ITEMS_PER_BIN = 4,
     /* One group moves a histogram of up to this size. For a larger one, it is quicker to zero the
@@ -100,6 +103,29 @@ static size_t count_copies(size_t bytes, size_t room, size_t threads) {
     return copies;
 }
 
+/* A slot holds a bin and its index, which must fit in 32 bits. The cache leaves most of the room to
+ * any later histogram. A CPU's few threads seldom meet at a bin, and so need none. */
+static size_t count_cache_slots(const hm_totals *totals, uint64_t length, size_t slot_bytes,
+                                size_t threads) {
+    if (totals->kernel->signature->schedule == HM_IN_STRETCHES || length == 0 ||
+        length > UINT32_MAX)
+        return 0;
+    size_t wanted = hm_min(CACHE_SLOTS_PER_THREAD * threads, MOST_CACHE_SLOTS);
+    return hm_min(wanted, local_room(totals) / 4 / slot_bytes);
+}
+
+/* Gives the number of a histogram's bins if all of them are local, and 0 if not. */
+static size_t plan_local_bins(hm_totals *totals, hm_argument *hidden, uint64_t length,
+                              size_t bin_bytes, size_t threads) {
+    size_t copies = count_copies(length * bin_bytes, local_room(totals), threads);
+    size_t slot_bytes = copies ? bin_bytes : bin_bytes + sizeof(uint32_t);
+    size_t slots =
+        copies ? copies * length : count_cache_slots(totals, length, slot_bytes, threads);
+    take_local(totals, &hidden[HM_HISTOGRAM_LOCAL], slots * slot_bytes);
+    set_count(&hidden[HM_HISTOGRAM_SLOTS], slots);
+    return copies ? length : 0;
+}
+
 /* Gives the number of local bins that a group has, without their copies. */
 static size_t plan_histograms(hm_totals *totals, size_t threads) {
     const hm_signature *signature = totals->kernel->signature;
@@ -110,11 +136,9 @@ static size_t plan_histograms(hm_totals *totals, size_t threads) {
             continue;
         size_t bytes = totals->values[i].array.span;
         uint64_t length = bytes / signature->parameters[i].bytes;
-        size_t copies = count_copies(bytes, local_room(totals), threads);
-        take_local(totals, &hidden[HM_HISTOGRAM_LOCAL], copies * bytes);
-        set_count(&hidden[HM_HISTOGRAM_COPIES], copies);
         memcpy(&hidden[HM_HISTOGRAM_LENGTH], &length, sizeof length);
-        local_bins += copies ? length : 0;
+        local_bins +=
+            plan_local_bins(totals, hidden, length, signature->parameters[i].bytes, threads);
 
         bool is_moved = bytes <= MOST_MOVED_BYTES;
         set_count(&hidden[HM_HISTOGRAM_IS_MOVED], is_moved);

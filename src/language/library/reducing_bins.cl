@@ -4,33 +4,42 @@
  * at its end. Two things keep threads from queuing at one bin: neighbours use different copies of
  * it, and with few copies, a thread adds up a run of equal indices by itself.
  *
+ * Where they do not fit, the group has a *cache* there. A hash of a bin's index picks a slot, which
+ * the first bin to ask for it keeps. All others go straight to the global sums. A bin that many
+ * items fall into is likely to ask first, and that is the kind at which the groups would queue.
+ *
  * An Atom is what one atomic adds to. For an integer that is always 32 bits, and a carry goes to
  * the high word. That is faster in a GPU's `local` memory, and needs no atomics of 64 bits. */
 
 typedef struct {
     local Atom *local_bins; /* The high words of long integers come after all the low ones. */
-    uint copies;            /* This is 0 if there are no local bins. */
+    uint slots;
+    uint copies; /* This is 0 if the bins do not fit. */
     uint own_copy;
-    uint slots; /* This counts all the copies of all the bins. */
+    local uint *owners; /* Each slot of a cache has its bin's index plus 1 here, or 0. */
     global T *sums;
     ulong length;
     ulong run_index; /* `run_sum` has yet to be added to this bin. */
     T run_sum;
 } Bins;
 
-__attribute__((noinline)) void begin(Bins *bins, local T *local_bins, uint copies, global T *sums,
+__attribute__((noinline)) void begin(Bins *bins, local T *local_bins, uint slots, global T *sums,
                                      ulong length, uint thread, uint threads) {
     bins->local_bins = (local Atom *)local_bins;
-    bins->copies = copies;
-    bins->own_copy = thread & (copies - 1);
-    bins->slots = (uint)length * copies;
+    bins->slots = slots;
+    bins->copies = length != 0 && length <= slots ? slots / (uint)length : 0;
+    bins->own_copy = thread & (bins->copies - 1);
+    bins->owners = (local uint *)(local_bins + slots);
     bins->sums = sums;
     bins->length = length;
     bins->run_index = 0;
     bins->run_sum = 0;
-    uint atoms = bins->slots * (uint)(sizeof(T) / sizeof(Atom));
+    uint atoms = slots * (uint)(sizeof(T) / sizeof(Atom));
     for (uint i = thread; i < atoms; i += threads)
         bins->local_bins[i] = 0;
+    uint owners = bins->copies == 0 ? slots : 0;
+    for (uint i = thread; i < owners; i += threads)
+        bins->owners[i] = 0;
 }
 
 /* ---- Adding ---- */
@@ -51,8 +60,8 @@ void add_to_sums(Bins *bins, ulong index, T amount) {
     }
 }
 
-void add_to_local(Bins *bins, uint index, T amount) {
-    local Atom *bin = bins->local_bins + (index * bins->copies + bins->own_copy);
+void add_to_slot(Bins *bins, uint slot, T amount) {
+    local Atom *bin = bins->local_bins + slot;
     Atom before = atomic_add(bin, (Atom)amount);
     if (sizeof(T) > sizeof(Atom)) {
         uint high = high_part(amount, before);
@@ -61,11 +70,26 @@ void add_to_local(Bins *bins, uint index, T amount) {
     }
 }
 
+uint own_slot(Bins *bins, uint index) {
+    return index * bins->copies + bins->own_copy;
+}
+
+/* Finds the bin's slot in the cache, and tells whether the bin has it. The hash is Fibonacci's,
+ * which spreads indices that lie at even steps. */
+bool claim_slot(uint *slot, Bins *bins, uint index) {
+    if (ONE_THREAD || bins->slots == 0)
+        return false;
+    *slot = mul_hi(index * 0x9E3779B9u, bins->slots);
+    uint owner = atomic_cmpxchg(bins->owners + *slot, 0u, index + 1);
+    return owner == 0 || owner == index + 1;
+}
+
 void end_run(Bins *bins) {
     if (bins->run_sum == 0)
         return;
-    if (bins->copies != 0)
-        add_to_local(bins, (uint)bins->run_index, bins->run_sum);
+    uint slot = own_slot(bins, (uint)bins->run_index);
+    if (bins->copies != 0 || claim_slot(&slot, bins, (uint)bins->run_index))
+        add_to_slot(bins, slot, bins->run_sum);
     else
         add_to_sums(bins, bins->run_index, bins->run_sum);
 }
@@ -79,7 +103,7 @@ void add(Bins *bins, ulong index, T amount) {
         *bin = combine(*bin, amount, OPERATION);
     } else if (!IS_REAL && bins->copies >= 8) {
         /* At most four threads of a warp can meet at one copy, which costs less than a run does. */
-        add_to_local(bins, (uint)index, amount);
+        add_to_slot(bins, own_slot(bins, (uint)index), amount);
     } else if (index == bins->run_index) {
         bins->run_sum = combine(bins->run_sum, amount, OPERATION);
     } else {
@@ -91,28 +115,33 @@ void add(Bins *bins, ulong index, T amount) {
 
 /* ---- The end ---- */
 
-T local_total(Bins *bins, uint index) {
+T total_of_slot(Bins *bins, uint slot) {
     if (ONE_THREAD)
-        return ((local T *)bins->local_bins)[index];
+        return ((local T *)bins->local_bins)[slot];
+    T total = (T)bins->local_bins[slot];
+    if (sizeof(T) > sizeof(Atom))
+        total = (T)((ulong)bins->local_bins[bins->slots + slot] << 32 | (ulong)total);
+    return total;
+}
+
+T total_of_copies(Bins *bins, uint index) {
     T total = 0;
     for (uint i = 0; i < bins->copies; i++) {
         /* Neighbours start at different copies, which lie in different banks. */
         uint slot = index * bins->copies + ((bins->own_copy + i) & (bins->copies - 1));
-        T part = (T)bins->local_bins[slot];
-        if (sizeof(T) > sizeof(Atom))
-            part = (T)((ulong)bins->local_bins[bins->slots + slot] << 32 | (ulong)part);
-        total = combine(total, part, OPERATION);
+        total = combine(total, total_of_slot(bins, slot), OPERATION);
     }
     return total;
 }
 
 /* Adds the group's local bins to the sums, once every thread has ended its run. */
 __attribute__((noinline)) void publish(Bins *bins, uint thread, uint threads) {
-    uint length = bins->copies != 0 ? (uint)bins->length : 0;
-    for (uint index = thread; index < length; index += threads) {
-        T total = local_total(bins, index);
+    bool is_cache = bins->copies == 0;
+    uint count = is_cache ? bins->slots : (uint)bins->length;
+    for (uint i = thread; i < count; i += threads) {
+        T total = is_cache ? total_of_slot(bins, i) : total_of_copies(bins, i);
         if (total != 0)
-            add_to_sums(bins, index, total);
+            add_to_sums(bins, is_cache ? bins->owners[i] - 1 : i, total);
     }
 }
 
