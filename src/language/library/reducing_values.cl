@@ -179,6 +179,23 @@ __attribute__((noinline)) void fold_rows_alone(global T *to, uint stride, local 
     }
 }
 
+/* Each warp combines its own threads by shuffles, and the first warp then combines the warps. */
+void combine_warps(T own, global T *to, int is_partial, local T *shared, uint thread,
+                   uint threads) {
+    const uint whole_warp = ~0u;
+    T of_warp = scan_lanes(own, OPERATION, whole_warp, 32);
+    group_barrier(); /* Some thread may still be reading what was there. */
+    if (thread % 32 == 31)
+        shared[thread / 32] = of_warp;
+    group_barrier();
+    if (thread >= 32)
+        return;
+    const uint warps = threads / 32;
+    T total = scan_lanes(shared[min(thread, warps - 1)], OPERATION, whole_warp, warps);
+    if (thread == warps - 1)
+        store(to, total, is_partial);
+}
+
 /* Writes the group's result for value v to `to[v * stride]`.
  *
  * Each value gets a row of `shared`, with a number from each thread. So a round takes three
@@ -188,6 +205,12 @@ void combine_threads(T *own, global T *to, uint stride, int is_partial, local T 
                      uint shared_bytes) {
     const uint thread = linear_local_id();
     const uint threads = linear_local_size();
+    if (HAS_WARPS && COUNT == 1) {
+        if (threads % 32 == 0) {
+            combine_warps(own[0], to, is_partial, shared, thread, threads);
+            return;
+        }
+    }
     const uint pitch = threads | 1; /* This is hm_shared_pitch(). */
     const uint room = COUNT == 1 ? 1 : shared_bytes / (uint)sizeof(T) / pitch;
     uint first = 0;

@@ -411,6 +411,7 @@ hm_symbol *hm_make_reducing_entry(hm_lowering *l, hm_node *file, hm_symbol *kern
     hm_open_scope(l->checker);
     declare_count(l, "ONE_THREAD", r.signature->schedule == HM_IN_STRETCHES);
     declare_count(l, "ONE_FINISHER", hm_device_has(l->unit, HM_VECTORIZES_LOOPS));
+    declare_count(l, "HAS_WARPS", hm_device_has(l->unit, HM_HAS_WARPS));
     declare_count(l, "VOLATILE_IS_COHERENT", hm_device_has(l->unit, HM_HAS_COHERENT_VOLATILE));
     HM_APPEND(l->unit, r.item_type->parameters, r.item_type->length, l->grid);
     for (size_t i = 0; i < kernel->type->length; i++)
