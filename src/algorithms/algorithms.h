@@ -69,8 +69,9 @@ typedef struct hm_algorithm_tuning {
     /* How often a group asks for another tile's sum before it works that out by itself. */
     unsigned patience;
     bool runs_backwards; /* The first group takes the last tile. Only tests want that. */
-    /* A thread of a sort holds this many words of 32 bits: keys, values and their places. */
-    unsigned sort_thread_words;
+    /* A thread of a sort holds words of 32 bits: keys, values and their places. It has the first
+     * number of them while that leaves each tile a processor to itself, and then the second. */
+    unsigned few_sort_words, many_sort_words;
     unsigned sort_chunks_per_processor; /* A sort has at most this many groups for each. */
 } hm_algorithm_tuning;
 

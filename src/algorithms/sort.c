@@ -73,6 +73,21 @@ static uint64_t bits_to_flip(const sorting *work) {
     return descends ? ~ascending : ascending;
 }
 
+static size_t count_keys_per_thread(const hm_job *job, const sorting *work) {
+    /* A GPU sorts a tile in `local` memory, of which the counts take up to 7 KiB more. */
+    enum { MOST_TILE_BYTES = 40 * HM_KIB };
+    const hm_algorithm_tuning *tuning = job->tuning;
+    /* A thread holds each key, its value, and one word for its place. */
+    size_t words = hm_ceil_div(work->keys.item_bytes, sizeof(uint32_t)) +
+                   hm_ceil_div(work->carried.item_bytes, sizeof(uint32_t)) + 1;
+    size_t few = tuning->few_sort_words / words;
+    if (tuning->group == 1 ||
+        work->count <= job->link->context.info.processors * tuning->group * few)
+        return few;
+    size_t pair_bytes = work->keys.item_bytes + work->carried.item_bytes;
+    return hm_min(tuning->many_sort_words / words, MOST_TILE_BYTES / (tuning->group * pair_bytes));
+}
+
 static hm_sort_pass plan_passes(const hm_job *job, const sorting *work) {
     const hm_device_info *device = &job->link->context.info;
     size_t tile = job->tuning->group * work->keys_per_thread;
@@ -271,10 +286,7 @@ static hetmem_status add_values(hm_job *job, sorting *work, const hetmem_array *
 static hetmem_status run(hm_job *job, sorting *work) {
     if (work->count == 0)
         return HETMEM_OK;
-    /* A thread holds each key, its value, and one word for its place. */
-    size_t words = hm_ceil_div(work->keys.item_bytes, sizeof(uint32_t)) +
-                   hm_ceil_div(work->carried.item_bytes, sizeof(uint32_t)) + 1;
-    work->keys_per_thread = job->tuning->sort_thread_words / words;
+    work->keys_per_thread = count_keys_per_thread(job, work);
 
     hm_variant variant = {.src = work->key_type, .dst = work->carried_type};
     if (work->count > UINT32_MAX)

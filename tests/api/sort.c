@@ -219,8 +219,10 @@ TEST(reals_sort_with_nans_last_and_zeros_in_their_order) {
 }
 
 TEST(any_count_sorts) {
-    /* These are the edges of a tile of floats on a GPU, and a count with uneven chunks. */
-    static const size_t more[] = {4607, 4608, 4609, 27001, 200003};
+    /* These are the edges of a GPU's small and large tiles of floats, with uneven chunks between.
+     */
+    static const size_t more[] = {3071,   3072,          3073,      27001,
+                                  200003, 60 * 8192 - 1, 60 * 8192, 60 * 8192 + 1};
     size_t most = is_slow_device() || is_simulated() ? 257 : SIZE_MAX;
     for (size_t i = 0; i < edge_count_total && edge_counts[i] <= most; i++)
         check_sort(pose_random(HETMEM_TYPE_F32, edge_counts[i], ASCENDING), apart);
