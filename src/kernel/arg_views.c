@@ -41,7 +41,7 @@ static hetmem_status place_items(placement *out, const hm_arg *arg, size_t item_
 
 /* An axis of length 1 needs no pitch. */
 static hetmem_status convert_pitch(int64_t *out, size_t pitch, size_t length, size_t alignment) {
-    *out = length > 1 ? (int64_t)(pitch / alignment) : 0;
+    *out = length > 1 ? (int64_t)pitch : 0;
     if (length <= 1 || pitch % alignment == 0)
         return HETMEM_OK;
     return hm_fail_invalid("its pitch of %zu bytes is not a multiple of %zu, to which the view's "

@@ -28,7 +28,7 @@ typedef enum hm_view_member {
     HM_VIEW_REPORT
 } hm_view_member;
 
-/* The same as a launch writes them. The pitches are in units of the alignment of T. */
+/* The same as a launch writes them. The pitches are in bytes. */
 typedef struct hm_view_value {
     uint64_t unused_items;
     int64_t row, slice;

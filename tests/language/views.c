@@ -16,8 +16,8 @@ TEST_WITHOUT_DEVICE(views_and_members_are_put_together_and_indexed_in_cudas_text
         view cells;
         float by[2];
         int64_t unused_out;
-    } job = {.cells = {.row = 7, .extent = {2, 2, 1}}, .by = {0, 10}};
-    view far = {.row = 1 << 20, .slice = (int64_t)1 << 32, .extent = {2, 4096, 3}};
+    } job = {.cells = {.row = 7 * sizeof(int32_t), .extent = {2, 2, 1}}, .by = {0, 10}};
+    view far = {.row = 1 << 22, .slice = (int64_t)1 << 34, .extent = {2, 4096, 3}};
     int32_t cells[14] = {[10] = 1, [11] = 2, [12] = 3};
     int32_t out[2] = {0};
     int32_t *pointers[] = {cells, out, out};

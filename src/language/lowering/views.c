@@ -1,7 +1,7 @@
 /* hetmem_at(): the address of a view's item. language/views.h has the outline.
  *
- * For most types it is `items + (z * slice + y * row + x)`, in 64 bits, without the terms of the
- * indices that are left out. */
+ * It lies `z * slice + y * row` bytes after `items + x`. That sum has 64 bits, and lacks the terms
+ * of the indices that are left out. */
 #include "language/lowering/lowering.h"
 
 #include "language/views.h"
@@ -33,45 +33,35 @@ static hm_node *centre_of(hm_node *index) {
     return is_near_neighbour(index) ? index->left : index;
 }
 
-static hm_node *add_step(hm_lowering *l, hm_node *offset, const hm_node *index, hm_node *pitch) {
+static hm_node *add_step(hm_lowering *l, hm_node *address, const hm_node *index, hm_node *pitch) {
     if (!is_near_neighbour(index))
-        return offset;
-    return binary(l, index->kind, offset, binary(l, HM_MULTIPLY, index->right, pitch));
+        return address;
+    uint64_t steps = index->kind == HM_ADD ? index->right->integer : 0 - index->right->integer;
+    hm_node *factor = hm_new_integer(l->unit, index->token, HM_LONG, steps);
+    return hm_add_bytes_to(l, address, binary(l, HM_MULTIPLY, factor, pitch));
 }
 
-/* Gives `x` plus the distance to the start of a row, in units of the items' alignment. The steps
- * to a neighbour are added last. All of a stencil's items then share the products, each of which
- * takes a GPU several instructions. */
-static hm_node *offset_of(hm_lowering *l, hm_node *view, hm_node *x, hm_node *const *index,
-                          size_t rank) {
-    hm_node *row = member(l, view, HM_VIEW_ROW);
-    hm_node *slice = member(l, view, HM_VIEW_SLICE);
-    hm_node *offset = binary(l, HM_MULTIPLY, centre_of(index[1]), row);
-    if (rank == 3)
-        offset = binary(l, HM_ADD, binary(l, HM_MULTIPLY, centre_of(index[2]), slice), offset);
-    offset = binary(l, HM_ADD, offset, x);
-    if (rank == 3)
-        offset = add_step(l, offset, index[2], slice);
-    return add_step(l, offset, index[1], row);
-}
-
-/* A struct may be larger than its alignment, and then a pitch need not be whole items. */
-static hm_node *start_of_row(hm_lowering *l, hm_node *items, hm_node *offset) {
-    hm_node *unit = hm_new_integer(l->unit, offset->token, HM_LONG, hm_align_of(items->type->base));
-    return hm_add_bytes_to(l, items, binary(l, HM_MULTIPLY, offset, unit));
-}
-
+/* The steps to a neighbour are added last. All of a stencil's items then share the address of its
+ * centre, which takes a GPU a dozen instructions, and each needs at most one more sum. */
 static hm_node *item_address(hm_lowering *l, hm_node *view, hm_node *const *index, size_t rank) {
     hm_node *items = member(l, view, HM_VIEW_ITEMS);
     items = hm_cast(l, items, items->type); /* The view's own qualifiers do not apply. */
     if (rank == 1)
         return binary(l, HM_ADD, items, index[0]);
-    const hm_type *item = items->type->base;
-    if (hm_size_of(item) == hm_align_of(item))
-        return binary(l, HM_ADD, items, offset_of(l, view, index[0], index, rank));
-    hm_node *zero = hm_new_integer(l->unit, items->token, HM_LONG, 0);
-    hm_node *row = start_of_row(l, items, offset_of(l, view, zero, index, rank));
-    return binary(l, HM_ADD, row, index[0]);
+
+    hm_node *row = member(l, view, HM_VIEW_ROW);
+    hm_node *slice = member(l, view, HM_VIEW_SLICE);
+    hm_node *bytes = binary(l, HM_MULTIPLY, centre_of(index[1]), row);
+    if (rank == 3)
+        bytes = binary(l, HM_ADD, binary(l, HM_MULTIPLY, centre_of(index[2]), slice), bytes);
+    hm_node *address = hm_add_bytes_to(l, binary(l, HM_ADD, items, centre_of(index[0])), bytes);
+
+    if (rank == 3)
+        address = add_step(l, address, index[2], slice);
+    address = add_step(l, address, index[1], row);
+    if (is_near_neighbour(index[0]))
+        address = binary(l, index[0]->kind, address, index[0]->right);
+    return address;
 }
 
 /* ---- Under HETMEM_DEBUG=guard ---- */
