@@ -60,11 +60,12 @@ bool record_consumer_work(const Memory &memory, const ConsumerStream &stream) {
 }
 
 // This is the deleter's work, with the GIL. The consumer has dropped its tensor, but its work may
-// still be queued, and the pool must not reuse the memory before that is complete.
-void end_export(void *context) {
+// still be queued, and the pool must not reuse the memory before that is complete. If this runs
+// late and on another thread, it cannot learn which streams were current.
+void end_export(void *context, bool is_late) {
     const std::unique_ptr<Export> ended(static_cast<Export *>(context));
     Memory &memory = *ended->memory;
-    if (!record_consumer_work(memory, ended->stream)) {
+    if (is_late || !record_consumer_work(memory, ended->stream)) {
         const ReleasedGil released;
         memory.device->sync_device(memory.device.handle);
     }
@@ -76,7 +77,7 @@ void end_export(void *context) {
 // A consumer may call this on any thread, with or without the GIL.
 template <class Managed>
 void deleter(Managed *managed) {
-    with_gil(end_export, managed->manager_ctx);
+    with_gil_or_later(end_export, managed->manager_ctx);
 }
 
 // If no consumer has taken over the tensor, it ends with its capsule.

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <chrono>
+#include <mutex>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -46,7 +48,70 @@ void with_gil(void (*work)(void *), void *context) noexcept {
     PyGILState_Release(state);
 }
 
+// ---- Work that is left for later ----
+
+namespace {
+
+struct Work {
+    void (*function)(void *, bool);
+    void *context;
+};
+
+// Other libraries' threads may outlast static destructors, so this is never destroyed.
+struct LateWork {
+    std::mutex lock;
+    std::vector<Work> list;
+    std::atomic<bool> is_waiting;
+} &late_work = *new LateWork();
+
+int run_as_pending_call(void * /*unused*/) {
+    run_late_work();
+    return 0;
+}
+
+void leave_for_later(Work work) {
+    const std::lock_guard<std::mutex> guard(late_work.lock);
+    if (exiting)
+        return;
+    late_work.list.push_back(work);
+    // If Python's own list is full, the work waits for the next call of hetmem's.
+    if (!late_work.is_waiting.exchange(true))
+        (void)Py_AddPendingCall(run_as_pending_call, nullptr);
+}
+
+void run_at_once(void *context) {
+    const Work &work = *static_cast<Work *>(context);
+    work.function(work.context, false);
+}
+
+} // namespace
+
+void with_gil_or_later(void (*function)(void *, bool), void *context) noexcept {
+    Work work{function, context};
+    if (exiting || PyGILState_GetThisThreadState())
+        with_gil(run_at_once, &work);
+    else
+        leave_for_later(work);
+}
+
+void run_late_work() {
+    if (!late_work.is_waiting)
+        return;
+    std::vector<Work> taken;
+    {
+        const std::lock_guard<std::mutex> guard(late_work.lock);
+        taken.swap(late_work.list);
+        late_work.is_waiting = false;
+    }
+    for (const Work &work : taken)
+        work.function(work.context, true);
+}
+
+// ---- Exit ----
+
+// With the lock, no thread can be inside Py_AddPendingCall() as the interpreter goes on to end.
 void begin_exit() {
+    const std::lock_guard<std::mutex> guard(late_work.lock);
     exiting = true;
 }
 

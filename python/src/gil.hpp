@@ -38,6 +38,15 @@ private:
 // exiting and does not know this thread, the work is left out.
 void with_gil(void (*work)(void *), void *context) noexcept;
 
+// Does the same on a thread that Python knows. A thread of another library's own must not wait for
+// the GIL, since that library may hold it while it waits for the thread, as JAX's does at exit. So
+// there the work is left for later, and `is_late` tells it so.
+void with_gil_or_later(void (*work)(void *context, bool is_late), void *context) noexcept;
+
+// Runs the work that has been left for later. It needs the GIL. Python's main thread calls it by
+// itself, but only while it runs Python code.
+void run_late_work();
+
 // Python's `atexit` leads to this call. From then on, other libraries may have been shut down, so
 // a DLPack deleter must not call them.
 void begin_exit();

@@ -1,6 +1,7 @@
 #include "keep_alive.hpp"
 
 #include "calls.hpp"
+#include "gil.hpp"
 
 #include <deque>
 #include <map>
@@ -33,6 +34,7 @@ void keep_alive(const std::shared_ptr<Memory> &memory, hetmem_stream *stream,
 }
 
 void release_finished_imports() {
+    run_late_work();
     // Dropping a Memory releases the GIL, and other threads may then change the queues. So the
     // finished entries are moved here, and are dropped only after the loop.
     std::vector<KeptImport> finished;

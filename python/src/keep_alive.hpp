@@ -12,7 +12,8 @@
 void keep_alive(const std::shared_ptr<Memory> &memory, hetmem_stream *stream,
                 const SharedEvent &end);
 
-// Drops the references whose work is complete. It does not wait for the others.
+// Drops the references whose work is complete. It does not wait for the others. It also ends the
+// exports that another library's own thread has let go of.
 void release_finished_imports();
 
 // Waits for the work on all that is held now, and drops those references.

@@ -3,6 +3,7 @@
 Each gets a process of its own, since both keep threads, memory and arrays until exit.
 """
 
+import faulthandler
 import os
 import sys
 
@@ -100,4 +101,5 @@ def share_with_jax():
 
 
 if __name__ == "__main__":
+    faulthandler.dump_traceback_later(80, exit=True)  # A deadlock then shows where it is.
     {"numba": share_with_numba, "jax": share_with_jax}[sys.argv[1]]()

@@ -3,7 +3,9 @@
 import contextlib
 import ctypes
 import gc
+import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -338,6 +340,21 @@ def test_a_deleter_runs_on_any_thread_without_the_gil(device):
     thread = threading.Thread(target=managed.deleter, args=[ctypes.addressof(managed)])
     thread.start()
     thread.join()
+    assert device.pool.live_blocks == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs pthread_timedjoin_np()")
+def test_a_consumer_may_hold_the_gil_while_it_waits_for_its_own_threads_deleter(device):
+    capsule = to_device(ramp(4)).__dlpack__(max_version=(1, 0))
+    managed = inside(capsule)
+    rename(capsule, used := b"used_dltensor_versioned")
+    del capsule, used
+    libc, thread = ctypes.PyDLL(None), ctypes.c_void_p()  # Its calls keep the GIL.
+    deadline = (ctypes.c_long * 2)(int(time.time()) + UNTIL_ENDED, 0)
+    assert not libc.pthread_create(
+        ctypes.byref(thread), None, managed.deleter, ctypes.byref(managed)
+    )
+    assert not libc.pthread_timedjoin_np(thread, None, deadline)
     assert device.pool.live_blocks == 0
 
 
