@@ -43,7 +43,9 @@ TEST_WITHOUT_DEVICE(tiles_of_threads_give_the_totals_and_put_the_zeros_back) {
     const results want = on_host();
     uint64_t zeroed[1 + BINS] = {0};
     uint64_t partials[3 * GROUPS_X * GROUPS_Y];
-    for (uint32_t copies = 0; copies <= 16; copies = copies ? 8 * copies : 2) {
+    /* These give no local bins, a cache that is too small for all, and 2 or 16 copies. */
+    uint32_t slots[] = {0, 2, 2 * BINS, 16 * BINS};
+    for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {
         results got = {.least = 7, .bins = {7}, .sums = {7}};
         void *pointers[] = {got.sums, &got.least, got.bins, zeroed, partials, zeroed + 1};
         uint32_t shared[] = {0, 129 * 8};
@@ -62,7 +64,7 @@ TEST_WITHOUT_DEVICE(tiles_of_threads_give_the_totals_and_put_the_zeros_back) {
                                    &groups[1],
                                    &groups[2],
                                    &local_bins,
-                                   &copies,
+                                   &slots[i],
                                    (void *)&pointers[5],
                                    &length,
                                    &is_moved};
