@@ -158,7 +158,7 @@ static hetmem_status fill_far_range(const hm_raw_stream *stream, const hm_side *
     return status;
 }
 
-/* NVIDIA's fill is known to fail for sizes past 31 bits, so such offsets are avoided too. */
+/* NVIDIA's fill fails for a size or an offset past 31 bits, and the queue is then unusable. */
 hetmem_status hm_backend_fill(const hm_raw_stream *stream, const hm_side *dst, size_t bytes,
                               const void *pattern, size_t pattern_bytes) {
     if (dst->offset + bytes > INT32_MAX)

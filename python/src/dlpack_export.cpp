@@ -60,12 +60,11 @@ bool record_consumer_work(const Memory &memory, const ConsumerStream &stream) {
 }
 
 // This is the deleter's work, with the GIL. The consumer has dropped its tensor, but its work may
-// still be queued, and the pool must not reuse the memory before that is complete. If this runs
-// late and on another thread, it cannot learn which streams were current.
-void end_export(void *context, bool is_late) {
+// still be queued, and the pool must not reuse the memory before that is complete.
+void end_export(void *context) {
     const std::unique_ptr<Export> ended(static_cast<Export *>(context));
     Memory &memory = *ended->memory;
-    if (is_late || !record_consumer_work(memory, ended->stream)) {
+    if (!record_consumer_work(memory, ended->stream)) {
         const ReleasedGil released;
         memory.device->sync_device(memory.device.handle);
     }

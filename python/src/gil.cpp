@@ -53,7 +53,7 @@ void with_gil(void (*work)(void *), void *context) noexcept {
 namespace {
 
 struct Work {
-    void (*function)(void *, bool);
+    void (*function)(void *);
     void *context;
 };
 
@@ -79,19 +79,13 @@ void leave_for_later(Work work) {
         (void)Py_AddPendingCall(run_as_pending_call, nullptr);
 }
 
-void run_at_once(void *context) {
-    const Work &work = *static_cast<Work *>(context);
-    work.function(work.context, false);
-}
-
 } // namespace
 
-void with_gil_or_later(void (*function)(void *, bool), void *context) noexcept {
-    Work work{function, context};
+void with_gil_or_later(void (*work)(void *), void *context) noexcept {
     if (exiting || PyGILState_GetThisThreadState())
-        with_gil(run_at_once, &work);
+        with_gil(work, context);
     else
-        leave_for_later(work);
+        leave_for_later({work, context});
 }
 
 void run_late_work() {
@@ -104,7 +98,7 @@ void run_late_work() {
         late_work.is_waiting = false;
     }
     for (const Work &work : taken)
-        work.function(work.context, true);
+        work.function(work.context);
 }
 
 // ---- Exit ----

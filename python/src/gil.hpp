@@ -38,13 +38,13 @@ private:
 // exiting and does not know this thread, the work is left out.
 void with_gil(void (*work)(void *), void *context) noexcept;
 
-// Does the same on a thread that Python knows. A thread of another library's own must not wait for
-// the GIL, since that library may hold it while it waits for the thread, as JAX's does at exit. So
-// there the work is left for later, and `is_late` tells it so.
-void with_gil_or_later(void (*work)(void *context, bool is_late), void *context) noexcept;
+// Does the same on a thread that Python knows. On any other, it leaves the work for later. Such a
+// thread may be running a callback of CUDA's, which must make no call to the driver. Or its library
+// may hold the GIL while it waits for the thread.
+void with_gil_or_later(void (*work)(void *), void *context) noexcept;
 
-// Runs the work that has been left for later. It needs the GIL. Python's main thread calls it by
-// itself, but only while it runs Python code.
+// Runs the work that has been left for later, and needs the GIL. Python's main thread is asked to
+// call it too, but may take any time to do so.
 void run_late_work();
 
 // Python's `atexit` leads to this call. From then on, other libraries may have been shut down, so

@@ -74,18 +74,20 @@ static uint64_t bits_to_flip(const sorting *work) {
 }
 
 static size_t count_keys_per_thread(const hm_job *job, const sorting *work) {
-    /* A GPU sorts a tile in `local` memory, of which the counts take up to 7 KiB more. */
-    enum { MOST_TILE_BYTES = 40 * HM_KIB };
+    /* A GPU sorts a tile in `local` memory, and the counts and the group functions need some too.
+     */
+    enum { MOST_TILE_BYTES = 40 * HM_KIB, OTHER_LOCAL_BYTES = 11 * HM_KIB };
+    const hm_device_info *device = &job->link->context.info;
     const hm_algorithm_tuning *tuning = job->tuning;
     /* A thread holds each key, its value, and one word for its place. */
     size_t words = hm_ceil_div(work->keys.item_bytes, sizeof(uint32_t)) +
                    hm_ceil_div(work->carried.item_bytes, sizeof(uint32_t)) + 1;
     size_t few = tuning->few_sort_words / words;
-    if (tuning->group == 1 ||
-        work->count <= job->link->context.info.processors * tuning->group * few)
+    if (tuning->group == 1 || work->count <= device->processors * tuning->group * few)
         return few;
     size_t pair_bytes = work->keys.item_bytes + work->carried.item_bytes;
-    return hm_min(tuning->many_sort_words / words, MOST_TILE_BYTES / (tuning->group * pair_bytes));
+    size_t tile_bytes = hm_min(MOST_TILE_BYTES, device->local_bytes - OTHER_LOCAL_BYTES);
+    return hm_min(tuning->many_sort_words / words, tile_bytes / (tuning->group * pair_bytes));
 }
 
 static hm_sort_pass plan_passes(const hm_job *job, const sorting *work) {

@@ -40,7 +40,7 @@ static hetmem_status place_items(placement *out, const hm_arg *arg, size_t item_
 }
 
 /* An axis of length 1 needs no pitch. */
-static hetmem_status convert_pitch(int64_t *out, size_t pitch, size_t length, size_t alignment) {
+static hetmem_status set_pitch(int64_t *out, size_t pitch, size_t length, size_t alignment) {
     *out = length > 1 ? (int64_t)pitch : 0;
     if (length <= 1 || pitch % alignment == 0)
         return HETMEM_OK;
@@ -61,8 +61,8 @@ hetmem_status hm_fill_view(void *out, const hm_parameter *pointer, const hm_arg 
                            place.extent[d]);
         view.extent[d] = (int32_t)place.extent[d];
     }
-    HM_TRY(convert_pitch(&view.row, place.row_pitch, place.extent[1], pointer->alignment));
-    HM_TRY(convert_pitch(&view.slice, place.slice_pitch, place.extent[2], pointer->alignment));
+    HM_TRY(set_pitch(&view.row, place.row_pitch, place.extent[1], pointer->alignment));
+    HM_TRY(set_pitch(&view.slice, place.slice_pitch, place.extent[2], pointer->alignment));
     memcpy(out, &view, sizeof view);
     return HETMEM_OK;
 }

@@ -122,6 +122,7 @@ static size_t plan_local_bins(hm_totals *totals, hm_argument *hidden, uint64_t l
     size_t slots =
         copies ? copies * length : count_cache_slots(totals, length, slot_bytes, threads);
     take_local(totals, &hidden[HM_HISTOGRAM_LOCAL], slots * slot_bytes);
+    set_count(&hidden[HM_HISTOGRAM_COPIES], copies);
     set_count(&hidden[HM_HISTOGRAM_SLOTS], slots);
     return copies ? length : 0;
 }

@@ -29,10 +29,10 @@ typedef enum hm_hidden_parameter {
 } hm_hidden_parameter;
 
 typedef enum hm_histogram_parameter {
-    HM_HISTOGRAM_LOCAL, /* A group keeps its own bins in this `local` memory. */
-    /* That has room for so many bins: the length times a power of two, or fewer for a cache. */
-    HM_HISTOGRAM_SLOTS,
-    HM_HISTOGRAM_SUMS, /* All groups add to these bins, which start as zeros. */
+    HM_HISTOGRAM_LOCAL,  /* A group keeps its own bins in this `local` memory. */
+    HM_HISTOGRAM_COPIES, /* It has so many copies of each bin: a power of two, or 0 for a cache. */
+    HM_HISTOGRAM_SLOTS, /* This counts all the copies of all the bins, or the slots of the cache. */
+    HM_HISTOGRAM_SUMS,  /* All groups add to these bins, which start as zeros. */
     HM_HISTOGRAM_LENGTH,
     /* If this is 0, the sums are the result itself. If not, the last group moves them there, and
      * leaves zeros in their place. */

@@ -316,6 +316,16 @@ TEST(small_values_move_with_their_keys) {
     check_pairs(pose_random(HETMEM_TYPE_F32, 301, ASCENDING), misaligned, 4);
 }
 
+/* Only long sorts have the tiles that fill a GPU's `local` memory. */
+TEST(long_sorts_of_wide_keys_and_values_fit_in_local_memory) {
+    if (is_slow_device() || is_simulated() || wants_few_types())
+        test_skip("so many keys take too long on this stand-in for a GPU");
+    enum { COUNT = 500009 };
+    check_sort(pose_random(HETMEM_TYPE_I64, COUNT, ASCENDING), apart);
+    check_pairs(pose_random(HETMEM_TYPE_F32, COUNT, ASCENDING), apart, 4);
+    check_pairs(pose_random(HETMEM_TYPE_I64, COUNT, DESCENDING), in_place, 8);
+}
+
 TEST(narrow_values_move_without_their_keys) {
     require_many_types();
     const arrangement only_values = {.kind = HETMEM_KIND_DEVICE, .drops_keys = true};

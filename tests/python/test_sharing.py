@@ -331,11 +331,28 @@ def test_a_write_to_a_copy_that_a_producer_made_is_refused():
         to_device(ramp(4), UnknownTensor(hetmem.empty(4, "i4"), flags=2))
 
 
-def test_a_deleter_runs_on_any_thread_without_the_gil(device):
-    capsule = to_device(ramp(4)).__dlpack__(max_version=(1, 0))
+def take_over(array, **options):
+    """Gives the tensor of a new export, whose deleter the caller must run."""
+    capsule = array.__dlpack__(max_version=(1, 0), **options)
     managed = inside(capsule)
-    rename(capsule, used := b"used_dltensor_versioned")
-    del capsule, used
+    rename(capsule, b"used_dltensor_versioned")
+    return managed
+
+
+def delete_on_a_thread_of_c(managed):
+    """This keeps the GIL while it waits for the thread."""
+    if sys.platform != "linux":
+        pytest.skip("this needs pthread_timedjoin_np()")
+    libc, thread = ctypes.PyDLL(None), ctypes.c_void_p()
+    deadline = (ctypes.c_long * 2)(int(time.time()) + UNTIL_ENDED, 0)
+    assert not libc.pthread_create(
+        ctypes.byref(thread), None, managed.deleter, ctypes.byref(managed)
+    )
+    assert not libc.pthread_timedjoin_np(thread, None, deadline)
+
+
+def test_a_deleter_runs_on_any_thread_without_the_gil(device):
+    managed = take_over(to_device(ramp(4)))
     assert device.pool.live_blocks == 1
     thread = threading.Thread(target=managed.deleter, args=[ctypes.addressof(managed)])
     thread.start()
@@ -343,19 +360,22 @@ def test_a_deleter_runs_on_any_thread_without_the_gil(device):
     assert device.pool.live_blocks == 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it needs pthread_timedjoin_np()")
-def test_a_consumer_may_hold_the_gil_while_it_waits_for_its_own_threads_deleter(device):
-    capsule = to_device(ramp(4)).__dlpack__(max_version=(1, 0))
-    managed = inside(capsule)
-    rename(capsule, used := b"used_dltensor_versioned")
-    del capsule, used
-    libc, thread = ctypes.PyDLL(None), ctypes.c_void_p()  # Its calls keep the GIL.
-    deadline = (ctypes.c_long * 2)(int(time.time()) + UNTIL_ENDED, 0)
-    assert not libc.pthread_create(
-        ctypes.byref(thread), None, managed.deleter, ctypes.byref(managed)
-    )
-    assert not libc.pthread_timedjoin_np(thread, None, deadline)
+def test_a_deleter_on_a_librarys_own_thread_does_not_wait_for_the_gil(device):
+    delete_on_a_thread_of_c(take_over(to_device(ramp(4))))
     assert device.pool.live_blocks == 0
+
+
+def test_a_deleter_on_a_librarys_own_thread_keeps_the_order_with_its_stream(device):
+    array, stream = to_device(ramp(N)), hetmem.Stream()
+    array.fill(1)
+    array.synchronize()
+    managed = take_over(array, stream=stream.handle)
+    with held(stream.handle, BRIEFLY) as still_held:
+        delete_on_a_thread_of_c(managed)
+        assert device.pool.live_blocks == 1  # The question ends the export.
+        array.fill(0)
+        array.synchronize()
+        assert not still_held()
 
 
 def test_what_pytorch_keeps_beside_the_items_is_not_lost(torch):

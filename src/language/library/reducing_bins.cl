@@ -13,23 +13,26 @@
 
 typedef struct {
     local Atom *local_bins; /* The high words of long integers come after all the low ones. */
-    uint slots;
-    uint copies; /* This is 0 if the bins do not fit. */
+    uint copies;            /* This is 0 if the bins do not fit. */
     uint own_copy;
-    local uint *owners; /* Each slot of a cache has its bin's index plus 1 here, or 0. */
+    uint slots; /* This counts all the copies of all the bins, or the slots of the cache. */
     global T *sums;
     ulong length;
     ulong run_index; /* `run_sum` has yet to be added to this bin. */
     T run_sum;
 } Bins;
 
-__attribute__((noinline)) void begin(Bins *bins, local T *local_bins, uint slots, global T *sums,
-                                     ulong length, uint thread, uint threads) {
+/* A cache has a word for each slot after its bins: the index of the slot's bin plus 1, or 0. */
+local uint *owners(Bins *bins) {
+    return (local uint *)((local T *)bins->local_bins + bins->slots);
+}
+
+__attribute__((noinline)) void begin(Bins *bins, local T *local_bins, uint copies, uint slots,
+                                     global T *sums, ulong length, uint thread, uint threads) {
     bins->local_bins = (local Atom *)local_bins;
+    bins->copies = copies;
+    bins->own_copy = thread & (copies - 1);
     bins->slots = slots;
-    bins->copies = length != 0 && length <= slots ? slots / (uint)length : 0;
-    bins->own_copy = thread & (bins->copies - 1);
-    bins->owners = (local uint *)(local_bins + slots);
     bins->sums = sums;
     bins->length = length;
     bins->run_index = 0;
@@ -37,9 +40,9 @@ __attribute__((noinline)) void begin(Bins *bins, local T *local_bins, uint slots
     uint atoms = slots * (uint)(sizeof(T) / sizeof(Atom));
     for (uint i = thread; i < atoms; i += threads)
         bins->local_bins[i] = 0;
-    uint owners = bins->copies == 0 ? slots : 0;
-    for (uint i = thread; i < owners; i += threads)
-        bins->owners[i] = 0;
+    uint cache_slots = copies == 0 ? slots : 0;
+    for (uint i = thread; i < cache_slots; i += threads)
+        owners(bins)[i] = 0;
 }
 
 /* ---- Adding ---- */
@@ -80,7 +83,7 @@ bool claim_slot(uint *slot, Bins *bins, uint index) {
     if (ONE_THREAD || bins->slots == 0)
         return false;
     *slot = mul_hi(index * 0x9E3779B9u, bins->slots);
-    uint owner = atomic_cmpxchg(bins->owners + *slot, 0u, index + 1);
+    uint owner = atomic_cmpxchg(owners(bins) + *slot, 0u, index + 1);
     return owner == 0 || owner == index + 1;
 }
 
@@ -141,7 +144,7 @@ __attribute__((noinline)) void publish(Bins *bins, uint thread, uint threads) {
     for (uint i = thread; i < count; i += threads) {
         T total = is_cache ? total_of_slot(bins, i) : total_of_copies(bins, i);
         if (total != 0)
-            add_to_sums(bins, is_cache ? bins->owners[i] - 1 : i, total);
+            add_to_sums(bins, is_cache ? owners(bins)[i] - 1 : i, total);
     }
 }
 

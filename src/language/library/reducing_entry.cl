@@ -42,7 +42,7 @@ kernel void entry(PARAMETERS) {
     State_V state_V;
     begin_V(own_V, &state_V);
     Bins_H bins_H;
-    begin_H(&bins_H, local_H, slots_H, sums_H, length_H, thread, threads);
+    begin_H(&bins_H, local_H, copies_H, slots_H, sums_H, length_H, thread, threads);
     if (HAS_HISTOGRAM && !ONE_THREAD)
         group_barrier();
 

@@ -143,9 +143,8 @@ static hm_node *lower_statement_expression(hm_lowering *l, const hm_node *node) 
 /* A call copies a record anyway. If it copies one straight from memory that is not private, the
  * compiler of NVIDIA's OpenCL can loop for ever, in drivers before version 590. */
 static hm_node *as_argument(hm_lowering *l, hm_node *value) {
-    bool is_shared_record =
-        value->type->kind == HM_RECORD && value->type->qualifiers.space != HM_PRIVATE;
-    return is_shared_record ? hm_spill(l, value) : value;
+    bool needs_copy = value->type->kind == HM_RECORD && value->type->qualifiers.space != HM_PRIVATE;
+    return needs_copy ? hm_spill(l, value) : value;
 }
 
 static hm_node *lower_call(hm_lowering *l, const hm_node *node) {

@@ -230,11 +230,9 @@ static void add_values(reducing *r, hm_symbol *parameter, const hm_type *type, s
 
 static void add_histogram(reducing *r, hm_symbol *parameter, const hm_type *type, size_t number) {
     static const char *const hidden[HM_HISTOGRAM_PARAMETERS] = {
-        [HM_HISTOGRAM_LOCAL] = "local T_H *local_H",
-        [HM_HISTOGRAM_SLOTS] = "uint slots_H",
-        [HM_HISTOGRAM_SUMS] = "global T_H *sums_H",
-        [HM_HISTOGRAM_LENGTH] = "ulong length_H",
-        [HM_HISTOGRAM_IS_MOVED] = "uint is_moved_H"};
+        [HM_HISTOGRAM_LOCAL] = "local T_H *local_H", [HM_HISTOGRAM_COPIES] = "uint copies_H",
+        [HM_HISTOGRAM_SLOTS] = "uint slots_H",       [HM_HISTOGRAM_SUMS] = "global T_H *sums_H",
+        [HM_HISTOGRAM_LENGTH] = "ulong length_H",    [HM_HISTOGRAM_IS_MOVED] = "uint is_moved_H"};
     hm_lowering *l = r->l;
     hm_open_scope(l->checker);
     declare_type(l, "T", type);

@@ -44,6 +44,7 @@ TEST_WITHOUT_DEVICE(tiles_of_threads_give_the_totals_and_put_the_zeros_back) {
     uint64_t zeroed[1 + BINS] = {0};
     uint64_t partials[3 * GROUPS_X * GROUPS_Y];
     /* These give no local bins, a cache that is too small for all, and 2 or 16 copies. */
+    uint32_t copies[] = {0, 0, 2, 16};
     uint32_t slots[] = {0, 2, 2 * BINS, 16 * BINS};
     for (size_t i = 0; i < sizeof slots / sizeof *slots; i++) {
         results got = {.least = 7, .bins = {7}, .sums = {7}};
@@ -64,12 +65,13 @@ TEST_WITHOUT_DEVICE(tiles_of_threads_give_the_totals_and_put_the_zeros_back) {
                                    &groups[1],
                                    &groups[2],
                                    &local_bins,
+                                   &copies[i],
                                    &slots[i],
                                    (void *)&pointers[5],
                                    &length,
                                    &is_moved};
         hetmem_grid run = {.rank = 2, .items = {64UL * GROUPS_X, 2UL * GROUPS_Y}, .group = {64, 2}};
-        host_run_over(program, "k", run, (hetmem_extent){WIDTH, HEIGHT, 1}, arguments, 15);
+        host_run_over(program, "k", run, (hetmem_extent){WIDTH, HEIGHT, 1}, arguments, 16);
         CHECK_BYTES(&got, &want, sizeof want);
         CHECK_BYTES(zeroed, (uint64_t[1 + BINS]){0}, sizeof zeroed);
     }
