@@ -38,9 +38,8 @@ private:
 // exiting and does not know this thread, the work is left out.
 void with_gil(void (*work)(void *), void *context) noexcept;
 
-// Does the same on a thread that Python knows. On any other, it leaves the work for later. Such a
-// thread may be running a callback of CUDA's, which must make no call to the driver. Or its library
-// may hold the GIL while it waits for the thread.
+// Does the same on a thread that Python knows. On any other, it leaves the work for later, since
+// that thread's library may be waiting for it. JAX does so at exit, when the GIL never comes.
 void with_gil_or_later(void (*work)(void *), void *context) noexcept;
 
 // Runs the work that has been left for later, and needs the GIL. Python's main thread is asked to

@@ -3,8 +3,6 @@
 #include "transfer/routes.h"
 #include "transfer/staging.h"
 
-#include <string.h>
-
 /* ---- Moves that need no scratch memory ---- */
 
 /* The caller may have passed pinned memory as a plain pointer. The link can read that directly. */
@@ -27,26 +25,46 @@ static bool is_small_download(const hm_move *move, const hm_device_info *device)
            move->shape.row <= device->small_download_bytes;
 }
 
-/* Downloads into pinned scratch memory, and copies from there. That only saves microseconds, so if
- * none can be had at once, the driver downloads straight to the destination. */
-static hetmem_status download_through_pinned(const hm_operation *op, const hm_move *move) {
+/* Whether the box is too small to be staged, and has too many rows to be left to the driver. */
+static bool is_small_pageable_box(const hm_link *link, const hm_move *move, hm_pins_found pins) {
+    const hm_side *host = hm_move_host_side(move);
+    return host->place == HM_IN_PAGEABLE &&
+           move->shape.rows * move->shape.slices >= link->tuning.pageable_rows &&
+           hm_staging_cost(move->shape) < link->tuning.staging_cost &&
+           !is_all_pinned(&link->context, hm_side_address(host), pins);
+}
+
+/* In these two, the driver is told that `pinned` is pageable, so that its copy is complete on
+ * return. */
+
+static hetmem_status upload_through(const hm_operation *op, const hm_move *move, hm_side pinned) {
+    HM_TRY(hm_timeline_drain(&op->stream->timeline)); /* Earlier work may write to the source. */
+    HM_TRY(hm_host_copy((hm_move){pinned, move->src, move->shape}, &hm_link_of(op)->tuning));
+    return hm_copy_by_driver(op, (hm_move){move->dst, pinned, move->shape});
+}
+
+static hetmem_status download_through(const hm_operation *op, const hm_move *move, hm_side pinned) {
+    HM_TRY(hm_copy_by_driver(op, (hm_move){pinned, move->src, move->shape}));
+    return hm_host_copy((hm_move){move->dst, pinned, move->shape}, &hm_link_of(op)->tuning);
+}
+
+/* The caller's thread copies between the pageable memory and dense, pinned scratch memory. That
+ * only saves time, so if none can be had at once, the driver gets the move as it is. */
+static hetmem_status route_through_pinned(const hm_operation *op, const hm_move *move) {
     hm_pool *pool = hm_link_of(op)->pinned_scratch;
-    hm_block *pinned = hm_pool_try_take(pool, op->stream, move->shape.row);
-    if (!pinned)
+    hm_block *block = hm_pool_try_take(pool, op->stream, hm_shape_bytes(move->shape));
+    if (!block)
         return hm_copy_by_driver(op, *move);
-    /* The driver is told that the memory is pageable, so that its copy is complete on return. */
-    hm_move to_pinned = *move;
-    to_pinned.dst = hm_side_dense(HM_IN_PAGEABLE, hm_block_address(pinned), move->shape);
-    hetmem_status status = hm_backend_copy(hm_operation_raw(op), &to_pinned, NULL);
-    if (status == HETMEM_OK)
-        memcpy(hm_side_address(&move->dst), hm_block_address(pinned), move->shape.row);
-    hm_pool_give(pinned);
+    hm_side pinned = hm_side_dense(HM_IN_PAGEABLE, hm_block_address(block), move->shape);
+    hetmem_status status = move->src.place == HM_IN_PAGEABLE ? upload_through(op, move, pinned)
+                                                             : download_through(op, move, pinned);
+    hm_pool_give(block);
     return status;
 }
 
 static hetmem_status route_with_host(hm_operation *op, const hm_move *move, bool crosses_link) {
     if (crosses_link && is_small_download(move, &op->stream->context->info))
-        return download_through_pinned(op, move);
+        return route_through_pinned(op, move);
     const hm_side *host = hm_move_host_side(move);
     hm_pins_found pins =
         hm_pins_in(op->stream->context, hm_side_address(host), hm_side_span(host, move->shape));
@@ -56,6 +74,8 @@ static hetmem_status route_with_host(hm_operation *op, const hm_move *move, bool
     bool takes_one_call = hm_shape_is_flat(move->shape) && !pins.edge;
     if (is_left_running && takes_one_call)
         return hm_timeline_copy(&op->fenced, &op->stream->timeline, move);
+    if (crosses_link && is_small_pageable_box(hm_link_of(op), move, pins))
+        return route_through_pinned(op, move);
     if (crosses_link && is_worth_staging(hm_link_of(op), move, pins)) {
         hm_stage stage = {.move = *move,
                           .cost = hm_staging_cost(move->shape),

@@ -11,8 +11,9 @@
  *    MAPPED memory too. For a device it begins an operation on a stream, and adds the blocks to
  *    that (operand.c).
  * 2. route.c picks the way, by the sizes in tuning.h. Most moves go to the driver (driver_copy.c).
- *    Large ones in pageable memory are staged. Narrow rows are packed by one of hetmem's own
- *    kernels (launch.c), and what overlaps goes through scratch memory.
+ *    Large ones in pageable memory are staged, and small boxes there go through pinned memory.
+ *    Narrow rows are packed by one of hetmem's own kernels (launch.c), and what overlaps goes
+ *    through scratch memory.
  * 3. dispatch.c ends the operation. It either waits, or notes the work in the blocks' histories.
  *
  * An example: hetmem_upload() of 100 MiB from malloc().

@@ -15,6 +15,7 @@ hm_tuning hm_tuning_for(const hm_device_info *info) {
     hm_tuning tuning = {
         .workers = count_workers(),
         .staging_cost = HM_STAGING_COST,
+        .pageable_rows = HM_PAGEABLE_ROWS,
         .min_chunk = HM_MIN_CHUNK,
         .pinned_unit = HM_PINNED_UNIT,
         .task_bytes = HM_TASK_BYTES,
@@ -37,6 +38,7 @@ hm_tuning hm_tuning_for(const hm_device_info *info) {
      * copy is the fastest. */
     if (info->shares_host_memory) {
         tuning.staging_cost = SIZE_MAX;
+        tuning.pageable_rows = SIZE_MAX;
         tuning.narrow_rows = SIZE_MAX;
         tuning.batch_entries = SIZE_MAX;
         tuning.batch_waits = SIZE_MAX;

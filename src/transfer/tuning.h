@@ -1,9 +1,8 @@
 /* The sizes at which a transfer changes its route, and the other numbers that only affect speed.
  *
- * They were measured on an H100, with PCIe 5 and 16 cores. A percentage in brackets says how much
- * longer some transfer takes without that heuristic. One that saves under 15% does not belong. A
- * number that is marked as estimated was not measured itself. It assumes that queuing a copy takes
- * 2-3 us, and waiting for one about 10 us. */
+ * They were measured on an H100 or an H200, with PCIe 5 and 16 cores. A percentage in brackets says
+ * how much longer some transfer takes without that heuristic. One that saves under 15% does not
+ * belong. */
 #pragma once
 
 #include "backend.h"
@@ -15,6 +14,10 @@ enum {
     /* Pageable memory is staged from this cost on. Below it, the driver has finished before a
      * worker has woken. hm_staging_cost() counts a narrow row as a cache line (77-265%). */
     HM_STAGING_COST = 512 << 10,
+    /* NVIDIA's drivers take 0.4 us for each row in pageable memory, unless the rows are tiny or
+     * aligned to 64 bytes. So the caller's thread copies a smaller box to pinned memory, from this
+     * many rows on (up to 2,000%). */
+    HM_PAGEABLE_ROWS = 16,
 
     /* The first chunk and the last overlap with nothing, so a transfer wants several. But each
      * takes a call to the driver, so chunks grow with the transfer, by powers of two (15-19%). */
@@ -71,17 +74,17 @@ enum {
     HM_BATCH_ENTRIES = 16,
     HM_BATCH_ENTRY = 1 << 20,
     /* Over a link, a download or a pitched upload waits by itself. A packed batch takes about as
-     * long as three such waits, so this many such entries are packed too (estimated). */
+     * long as three such waits, so this many such entries are packed too (up to 150%). */
     HM_BATCH_WAITS = 4,
     /* Each row of a pitched entry takes about 10 ns to pack, and a place in the table. With more
-     * rows than this, that saves little over the entry's own call (estimated). */
+     * rows than this, that saves little over the entry's own call. */
     HM_BATCH_ROWS = 512,
     /* A packed block with up to this much data crosses the link in one call of the driver's, which
-     * is nearly all overhead. So it need not wait until traffic has paid for a ring (estimated). */
+     * is nearly all overhead. So it need not wait until traffic has paid for a ring (1,000%). */
     HM_SMALL_BLOCK = 64 << 10,
     /* A box with odd slices takes the driver several calls. From this many on, a kernel's launch is
-     * faster, unless each call moves so many bytes that the link is kept busy (estimated). */
-    HM_ODD_CALLS = 8,
+     * faster, unless each call moves so many bytes that the link is kept busy (up to 540%). */
+    HM_ODD_CALLS = 4,
     HM_ODD_CALL_BYTES = 64 << 10,
     /* From this size, a fill's aligned middle is worth a launch apart from its two ends. */
     HM_SPLIT_FILL = 1 << 20,
@@ -104,6 +107,7 @@ enum {
 typedef struct hm_tuning {
     size_t workers; /* With none, only batches are staged. */
     size_t staging_cost;
+    size_t pageable_rows;
     size_t min_chunk;   /* a power of two */
     size_t pinned_unit; /* a power of two */
     size_t task_bytes;

@@ -9,6 +9,7 @@ hm_rule hm_broken_rule;
 void force_routes(hetmem_device *device) {
     device->link.tuning = (hm_tuning){.workers = 2,
                                       .staging_cost = 4 * KIB,
+                                      .pageable_rows = 10,
                                       .min_chunk = 512,
                                       .task_bytes = 256,
                                       .pinned_unit = 2 * KIB,

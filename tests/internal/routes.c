@@ -529,3 +529,17 @@ TEST(a_small_download_goes_by_way_of_pinned_memory_if_there_is_any) {
         }
     }
 }
+
+TEST(a_small_pageable_box_of_many_rows_goes_by_way_of_pinned_memory_if_there_is_any) {
+    force();
+    test_device->link.context.info.small_download_bytes = 0; /* The checks download too. */
+    for (int i = 0; i < 4; i++) {
+        bool upload = i % 2, can_pin = i / 2;
+        AROUND (rows, tuning->pageable_rows) {
+            CHECK_OK(hetmem_pool_trim(test_device));
+            injection.no_pinning = !can_pin;
+            transfer(upload, bytes_at(3, 60, rows, 1, 7), bytes_at(5, 60, rows, 1, 11));
+            CHECK_EQ(has_pinned_scratch(), can_pin && rows >= tuning->pageable_rows);
+        }
+    }
+}
