@@ -18,7 +18,7 @@ typedef struct {
     uint slots; /* This counts all the copies of all the bins, or the slots of the cache. */
     global T *sums;
     ulong length;
-    ulong run_index; /* `run_sum` has yet to be added to this bin. */
+    uint run_index; /* `run_sum` has yet to be added to this bin. */
     T run_sum;
 } Bins;
 
@@ -90,8 +90,8 @@ bool claim_slot(uint *slot, Bins *bins, uint index) {
 void end_run(Bins *bins) {
     if (bins->run_sum == 0)
         return;
-    uint slot = own_slot(bins, (uint)bins->run_index);
-    if (bins->copies != 0 || claim_slot(&slot, bins, (uint)bins->run_index))
+    uint slot = own_slot(bins, bins->run_index);
+    if (bins->copies != 0 || claim_slot(&slot, bins, bins->run_index))
         add_to_slot(bins, slot, bins->run_sum);
     else
         add_to_sums(bins, bins->run_index, bins->run_sum);
@@ -107,11 +107,13 @@ void add(Bins *bins, ulong index, T amount) {
     } else if (!IS_REAL && bins->copies >= 8) {
         /* At most four threads of a warp can meet at one copy, which costs less than a run does. */
         add_to_slot(bins, own_slot(bins, (uint)index), amount);
+    } else if (index != (uint)index) {
+        add_to_sums(bins, index, amount); /* Runs of such bins would cost every kernel registers. */
     } else if (index == bins->run_index) {
         bins->run_sum = combine(bins->run_sum, amount, OPERATION);
     } else {
         end_run(bins);
-        bins->run_index = index;
+        bins->run_index = (uint)index;
         bins->run_sum = amount;
     }
 }
