@@ -59,3 +59,27 @@ TEST(a_vector_is_aligned_in_a_function_that_is_not_inlined) {
                                  "}\n";
     CHECK_EQ(total_of(source, NULL, hetmem_grid_1d(1), 0), 1);
 }
+
+/* It takes the partly filled Key too for NVIDIA's compiler to go wrong. */
+TEST(a_function_takes_a_global_struct_by_value) {
+    static const char source[] = "typedef struct { int count; } Tally;\n"
+                                 "typedef struct { uchar bytes[24]; } Key;\n"
+                                 "global Tally *tally_at(global void *bytes) { return bytes; }\n"
+                                 "int add(Tally tally, int more) { return tally.count + more; }\n"
+                                 "kernel void run(global int *total, int number) {\n"
+                                 "    Key key;\n"
+                                 "    key = (Key){{30, 0, 0, 0, 0, 0, 0, 0}};\n"
+                                 "    *total = number;\n"
+                                 "    *total = add(*tally_at(total), key.bytes[0]);\n"
+                                 "}\n";
+    CHECK_EQ(total_of(source, NULL, hetmem_grid_1d(1), 5), 35);
+}
+
+TEST(a_vector_literal_takes_half_of_a_result_after_a_constant) {
+    static const char source[] = "kernel void run(global int *total, int number) {\n"
+                                 "    int4 v = (int4)(number, 2 * number, 0, 0);\n"
+                                 "    int4 joined = (int4)((int2)(1), (v + v).lo);\n"
+                                 "    *total = joined.x + joined.y + joined.z + joined.w;\n"
+                                 "}\n";
+    CHECK_EQ(total_of(source, NULL, hetmem_grid_1d(1), 5), 32);
+}

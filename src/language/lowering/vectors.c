@@ -42,6 +42,14 @@ hm_node *hm_component(hm_lowering *l, hm_node *vector, unsigned index) {
     return hm_indexed_component(l, vector, hm_new_integer(l->unit, vector->token, HM_INT, index));
 }
 
+/* Clang has a shortcut for a part that is picked from a vector which is no lvalue, as in
+ * `(float4)((float2)(1), sin(v).lo)`. The compiler of NVIDIA's OpenCL can crash there. */
+static hm_node *as_kept_part(hm_lowering *l, hm_node *part) {
+    bool is_picked_from_value = (part->kind == HM_SWIZZLE && !part->operand->is_lvalue) ||
+                                (part->kind == HM_COMPONENT && !part->left->is_lvalue);
+    return is_picked_from_value ? hm_spill(l, part) : part;
+}
+
 hm_node *hm_lower_vector_literal(hm_lowering *l, const hm_node *node) {
     hm_node *parts[HM_MAX_WIDTH];
     hm_lower_operands(l, parts, node->items, node->count);
@@ -49,13 +57,15 @@ hm_node *hm_lower_vector_literal(hm_lowering *l, const hm_node *node) {
     /* A constant is taken apart in every dialect, so that each of its components is known. */
     bool keeps_parts = l->dialect->has_vectors && !node->is_constant;
     for (size_t i = 0; i < node->count; i++) {
-        if (keeps_parts || !hm_is_vector(parts[i]->type)) {
+        if (keeps_parts) {
+            add_part(l, literal, as_kept_part(l, parts[i]));
+        } else if (hm_is_vector(parts[i]->type)) {
+            hm_node *vector = hm_reusable(l, parts[i]);
+            for (unsigned k = 0; k < vector->type->width; k++)
+                add_part(l, literal, hm_component(l, vector, k));
+        } else {
             add_part(l, literal, parts[i]);
-            continue;
         }
-        hm_node *vector = hm_reusable(l, parts[i]);
-        for (unsigned k = 0; k < vector->type->width; k++)
-            add_part(l, literal, hm_component(l, vector, k));
     }
     return literal;
 }
