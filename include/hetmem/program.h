@@ -205,14 +205,16 @@
  *   or so, counted after unrolling, can take it over half a minute.
  * - PoCL 7.1's compiler can crash, or take over 20 seconds, on a program that is full of packed and
  *   `volatile` structs.
+ * - NVIDIA's OpenCL can take minutes to compile a program that is full of packed structs.
  * - rusticl 22.3 has no doubles, 64-bit atomics or fused multiply-add, and some functions flush
  *   subnormal floats. A pointer in `constant` data is refused. So are `get_image_channel_order` and
  *   `get_image_channel_data_type`, which can report another image's format there.
  * - rusticl 22.3's compiler can crash on a packed struct, on an initialized private `uchar[13]`
- *   with a variable index, and on a private vector that is read as another type. After a struct's
- *   pointer is cast to the type of its first member, it can drop an offset or an index. It can copy
- *   a packed struct wrongly from `constant` to `local` memory, and miss a store to a packed member
- *   when the struct is then read as bytes.
+ *   with a variable index, on a private vector that is read as another type, and on a struct that
+ *   is copied through a pointer cast from another type. After a struct's pointer is cast to the
+ *   type of its first member, it can drop an offset or an index. It can copy a packed struct
+ *   wrongly from `constant` to `local` memory, and miss a store to a packed member when the struct
+ *   is then read as bytes.
  * - On Oclgrind 21.10, a pointer in `constant` data is refused. Programs are built unoptimized,
  *   since it cannot run all that its optimizer writes.
  *

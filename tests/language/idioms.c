@@ -62,6 +62,7 @@ TEST(a_vector_is_aligned_in_a_function_that_is_not_inlined) {
 
 /* It takes the partly filled Key too for NVIDIA's compiler to go wrong. */
 TEST(a_function_takes_a_global_struct_by_value) {
+    test_skip_on_rusticl("crashes on a struct that is copied through a cast pointer");
     static const char source[] = "typedef struct { int count; } Tally;\n"
                                  "typedef struct { uchar bytes[24]; } Key;\n"
                                  "global Tally *tally_at(global void *bytes) { return bytes; }\n"
