@@ -74,8 +74,8 @@ static uint64_t bits_to_flip(const sorting *work) {
 }
 
 static size_t count_keys_per_thread(const hm_job *job, const sorting *work) {
-    /* A GPU sorts a tile in `local` memory, and the counts and the group functions need some too.
-     */
+    /* A GPU sorts a tile in `local` memory. The counts of digits and the group functions also take
+     * some of that, which comes to at most OTHER_LOCAL_BYTES. */
     enum { MOST_TILE_BYTES = 40 * HM_KIB, OTHER_LOCAL_BYTES = 11 * HM_KIB };
     const hm_device_info *device = &job->link->context.info;
     const hm_algorithm_tuning *tuning = job->tuning;

@@ -34,8 +34,8 @@ static bool is_small_pageable_box(const hm_link *link, const hm_move *move, hm_p
            !is_all_pinned(&link->context, hm_side_address(host), pins);
 }
 
-/* In these two, the driver is told that `pinned` is pageable, so that its copy is complete on
- * return. */
+/* In the next two functions, the side `pinned` is marked as pageable on purpose. The backend then
+ * waits for its copy, so the memory can be read or given back at once. */
 
 static hetmem_status upload_through(const hm_operation *op, const hm_move *move, hm_side pinned) {
     HM_TRY(hm_timeline_drain(&op->stream->timeline)); /* Earlier work may write to the source. */

@@ -15,8 +15,8 @@ enum {
      * worker has woken. hm_staging_cost() counts a narrow row as a cache line (77-265%). */
     HM_STAGING_COST = 512 << 10,
     /* NVIDIA's drivers take 0.4 us for each row in pageable memory, unless the rows are tiny or
-     * aligned to 64 bytes. So the caller's thread copies a smaller box to pinned memory, from this
-     * many rows on (up to 4,000%). */
+     * aligned to 64 bytes. So a box that is too small to be staged, but has at least this many
+     * rows, goes by way of pinned memory (up to 4,000%). */
     HM_PAGEABLE_ROWS = 16,
 
     /* The first chunk and the last overlap with nothing, so a transfer wants several. But each

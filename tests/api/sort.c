@@ -19,6 +19,11 @@ static bool is_simulated(void) {
     return strcmp(hetmem_device_name(test_device), "simulator") == 0;
 }
 
+static void require_many_keys(void) {
+    if (is_slow_device() || is_simulated() || wants_few_types())
+        test_skip("so many keys take too long on this stand-in for a GPU");
+}
+
 /* Keys of one byte take the fewest passes. */
 static hetmem_type type_for_many_sorts(void) {
     return is_slow_device() || is_simulated() ? HETMEM_TYPE_U8 : HETMEM_TYPE_F32;
@@ -219,10 +224,11 @@ TEST(reals_sort_with_nans_last_and_zeros_in_their_order) {
 }
 
 TEST(any_count_sorts) {
-    /* These are the edges of a GPU's small and large tiles of floats, with uneven chunks between.
-     */
-    static const size_t more[] = {3071,   3072,          3073,      27001,
-                                  200003, 60 * 8192 - 1, 60 * 8192, 60 * 8192 + 1};
+    /* A GPU sorts floats in small tiles, or in large ones if there are many. The two counts in the
+     * middle give uneven chunks. */
+    enum { SMALL_TILE = 3072, LARGE_TILES = 60 * 8192 };
+    static const size_t more[] = {SMALL_TILE - 1, SMALL_TILE,      SMALL_TILE + 1, 27001,
+                                  200003,         LARGE_TILES - 1, LARGE_TILES,    LARGE_TILES + 1};
     size_t most = is_slow_device() || is_simulated() ? 257 : SIZE_MAX;
     for (size_t i = 0; i < edge_count_total && edge_counts[i] <= most; i++)
         check_sort(pose_random(HETMEM_TYPE_F32, edge_counts[i], ASCENDING), apart);
@@ -234,8 +240,7 @@ TEST(any_count_sorts) {
 
 /* On a few processors, an even share of these is more than llvmpipe lets a thread loop through. */
 TEST(millions_of_keys_sort) {
-    if (is_slow_device() || is_simulated() || wants_few_types())
-        test_skip("so many keys take too long on this stand-in for a GPU");
+    require_many_keys();
     enum { COUNT = 1 << 22, ODD_STEP = 1000003 };
     float *keys = malloc(COUNT * sizeof *keys);
     CHECK(keys);
@@ -283,8 +288,7 @@ TEST(sorted_equal_and_skewed_keys_keep_their_order) {
 /* Every digit has 2^10 of these keys, so a CPU stores them through its queues. A few keys more
  * leave some in those at the end. */
 TEST(evenly_spread_keys_sort) {
-    if (is_slow_device() || is_simulated() || wants_few_types())
-        test_skip("so many keys take too long on this stand-in for a GPU");
+    require_many_keys();
     enum { COUNT = (1 << 18) + 5 };
     for (int with_indices = 0; with_indices < 2; with_indices++) {
         float *keys = malloc(COUNT * sizeof *keys);
@@ -318,8 +322,7 @@ TEST(small_values_move_with_their_keys) {
 
 /* Only long sorts have the tiles that fill a GPU's `local` memory. */
 TEST(long_sorts_of_wide_keys_and_values_fit_in_local_memory) {
-    if (is_slow_device() || is_simulated() || wants_few_types())
-        test_skip("so many keys take too long on this stand-in for a GPU");
+    require_many_keys();
     enum { COUNT = 500009 };
     check_sort(pose_random(HETMEM_TYPE_I64, COUNT, ASCENDING), apart);
     check_pairs(pose_random(HETMEM_TYPE_F32, COUNT, ASCENDING), apart, 4);

@@ -86,6 +86,8 @@ static void check_packing_switches(void) {
                        row <= tuning->narrow_row && rows >= tuning->narrow_rows);
 }
 
+/* ---- Transfers and copies ---- */
+
 TEST(flat_pageable_transfers_are_staged_from_the_threshold_on) {
     force();
     check_staging_switches();
@@ -220,6 +222,8 @@ TEST(overlapping_copies_go_through_scratch_in_parts_in_the_right_order) {
         }
 }
 
+/* ---- What the host does itself ---- */
+
 /* One row, long rows, narrow rows, and slices. */
 static region host_box(size_t index, size_t item_size, size_t gap) {
     const hetmem_extent extents[] = {{9001, 1, 1}, {8300, 2, 2}, {3, 700, 1}, {37, 9, 31}};
@@ -259,6 +263,8 @@ TEST(the_host_copies_and_fills_the_same_bytes_with_and_without_workers, fresh) {
                 copy_and_fill_on_host(box, item_sizes[i]);
     }
 }
+
+/* ---- Fills ---- */
 
 static void fill(size_t offset, size_t item_size, size_t count) {
     test_note("a fill of %zu items of %zu bytes at byte %zu", count, item_size, offset);
@@ -310,6 +316,8 @@ TEST(where_threads_take_stretches_a_long_fill_copies_a_seed) {
         CHECK_EQ(seen.launches[HM_KERNEL_COPY], 1);
     }
 }
+
+/* ---- Batches ---- */
 
 /* `count` entries at odd addresses, in arrays that adjoin or, with `apart`, do not. */
 static void batch(size_t count, size_t bytes, bool apart) {
@@ -450,6 +458,8 @@ TEST(entries_take_turns_if_a_mapped_array_is_also_behind_a_host_pointer, fresh) 
     CHECK_ARRAY(mapped, "\1\5\5\5\5");
 }
 
+/* ---- Where staging is left out ---- */
+
 TEST(without_pinned_memory_the_plain_route_is_used) {
     force();
     injection.no_pinning = true;
@@ -478,6 +488,8 @@ TEST(a_pointer_into_pinned_memory_is_not_staged) {
     CHECK_EQ(hetmem_device_attribute(test_device, HETMEM_ATTRIBUTE_STAGING_BYTES), 0);
     CHECK_ARRAY_IS_ALL(array, 5);
 }
+
+/* ---- Textures ---- */
 
 /* Chunks are stretches of a row, whole rows, and whole slices. */
 TEST(textures_are_staged_straight_from_and_to_the_ring) {
@@ -509,6 +521,8 @@ TEST(a_box_that_the_driver_cannot_take_reaches_a_texture_through_scratch_in_part
     }
     CHECK_AND_DROP(on);
 }
+
+/* ---- By way of pinned scratch memory ---- */
 
 static bool has_pinned_scratch(void) {
     return hm_pool_stat(test_device->link.pinned_scratch, HETMEM_STAT_RESERVED_BYTES) > 0;

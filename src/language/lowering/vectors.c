@@ -42,8 +42,8 @@ hm_node *hm_component(hm_lowering *l, hm_node *vector, unsigned index) {
     return hm_indexed_component(l, vector, hm_new_integer(l->unit, vector->token, HM_INT, index));
 }
 
-/* Clang has a shortcut for a part that is picked from a vector which is no lvalue, as in
- * `(float4)((float2)(1), sin(v).lo)`. The compiler of NVIDIA's OpenCL can crash there. */
+/* The compiler of NVIDIA's OpenCL can crash if a literal has components of a computed vector, as in
+ * `(float4)((float2)(1), sin(v).lo)`. So such a part is put into a temporary first. */
 static hm_node *as_kept_part(hm_lowering *l, hm_node *part) {
     bool is_picked_from_value = (part->kind == HM_SWIZZLE && !part->operand->is_lvalue) ||
                                 (part->kind == HM_COMPONENT && !part->left->is_lvalue);
