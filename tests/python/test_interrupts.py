@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -20,9 +21,17 @@ N, LARGE = 64, 1 << 20
 def signal_soon(handler):
     """Sends the process the signal of Ctrl-C, once the body has had time to begin its wait."""
     before = signal.signal(signal.SIGINT, handler)
-    timer = threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT))
+    has_begun = threading.Event()
+
+    def send():
+        has_begun.wait()  # On a busy machine, start() may return long after the thread starts.
+        time.sleep(0.02)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    timer = threading.Thread(target=send)
+    timer.start()
     try:
-        timer.start()
+        has_begun.set()
         yield
     finally:
         timer.join()
