@@ -71,7 +71,7 @@ static void check(hetmem_status status, const hm_translation *result) {
 /* Native code is for the backend's compiler to refuse, and the host has none of CUDA's textures. */
 static bool must_compile(const char *source, const hm_translation *result) {
     return result->kernel_count && !strstr(source, "HETMEM_CUDA") &&
-           !strstr(source, "HETMEM_OPENCL") && !strstr(result->text, "_hm::image");
+           !strstr(source, "HETMEM_OPENCL") && !strstr(result->text, "_HM_IMAGE_FUNCTIONS");
 }
 
 /* The name is a hash of the text, so equal texts are kept once, and the names sort at random. */
